@@ -1,0 +1,10 @@
+"""Reads the answer out of a model's reply, and says when two answers are the same."""
+
+from moot.answers.equivalence import equivalent
+from moot.answers.extraction import extract
+from moot.answers.inference import infer_kind
+from moot.answers.kinds import KINDS, Kind
+from moot.answers.stopping import ends_with_answer
+from moot.answers.thinking import visible
+
+__all__ = ["KINDS", "Kind", "ends_with_answer", "equivalent", "extract", "infer_kind", "visible"]

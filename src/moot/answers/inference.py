@@ -1,0 +1,108 @@
+"""Works out what kind of answer a question's replies hold."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from moot.answers.code import blocks, read_code
+from moot.answers.expression import read_expression
+from moot.answers.kinds import Kind
+from moot.answers.marks import marks
+from moot.answers.markup import plain
+from moot.answers.number import bare_number, read_number
+from moot.answers.prose import CONCLUDING, PLACEHOLDER, REFUSAL, conclusion, sentences
+from moot.answers.short import read_short
+from moot.answers.thinking import visible
+
+_ASKS_CODE = re.compile(
+    r"\b(?:write|implement|complete|fix|create|refactor)\b[^.?\n]{0,60}\b(?:function|program|script|code|class"
+    r"|method|query)\b|^def \w+\(",
+    re.I | re.M,
+)
+_ASKS_TEXT = re.compile(
+    r"\s{0,9}(?:please )?(?:write|compose|draft|explain|describe|discuss|summari[sz]e|translate|rewrite|compare"
+    r"|why|tell me|how (?:do|does|can|should))\b",
+    re.I,
+)
+_ASKS_NUMBER = re.compile(
+    r"\bhow (?:many|much|old|far|long|fast|tall)\b|\b(?:calculate|compute)\b|\d ?[-+*/×x^] ?\d|多少"
+    r"|\bwhat(?: is|'s| was)? (?:the )?(?:total|sum|product|average|percent|year|number)",
+    re.I,
+)
+_SYMBOLIC = re.compile(
+    r"\\(?!text|math|[%$])[a-z]|[√π^]|\bsqrt\b|\d[xyzi]\b|\b[a-z] ?[-+] ?\d|^[(\[]-?\d+, ?-?\d"
+)
+_QUANTITY = re.compile(
+    r"(?i:about |approximately |[a-z] ?= ?)?[-$€£¥₹≈ \"]*\.?\d[\d.,/]*(?![\d.,/]*(?:[-:]\d| [A-Z][a-z]))"
+)
+# On a tie, the kind that can also read the other's answers comes first.
+_PRECEDENCE: tuple[Kind, ...] = ("code", "math", "number", "short", "text")
+
+
+def infer_kind(question: str, replies: Sequence[str]) -> Kind:
+    """The kind that most replies show, whatever their order. Never "auto" or "choice"."""
+    votes = Counter(kind for reply in replies if (kind := _kind_of(question, visible(reply))))
+    if not votes:
+        return "number" if _ASKS_NUMBER.search(question) else "text"
+    if votes["math"] * 2 >= votes["number"]:
+        votes["math"] += votes.pop("number", 0) if votes["math"] else 0
+    return max(_PRECEDENCE, key=lambda kind: votes[kind])
+
+
+def _kind_of(question: str, reply: str) -> Kind | None:
+    """None for a reply that shows nothing: empty, a refusal, or a placeholder."""
+    if not reply:
+        return None
+    declared = marks(reply)
+    program = read_code(reply, truncated=False)
+    if program and _ASKS_CODE.search(question):
+        return "code"
+    if program and not any(mark.formal and mark.text and mark.text not in program for mark in declared):
+        tagged = any(block.language for block in blocks(reply))
+        if (tagged or re.search(r"\b(?:def|import|return|print)\b", program)) and not _ASKS_NUMBER.search(
+            question
+        ):
+            return "code"
+    wants_number = bool(_ASKS_NUMBER.search(question))
+    wants_text = bool(_ASKS_TEXT.match(question)) and not wants_number
+    number = read_number(reply, truncated=False)
+    if declared and not (wants_text and not (number and declared[-1].formal)):
+        if kind := _declared_kind(reply, number, wants_number):
+            return kind
+        if PLACEHOLDER.match(declared[-1].text) or len(reply) < 200:
+            return None
+    if len(reply) < 300 and REFUSAL.search(plain(reply)):
+        return None
+    if wants_text:
+        return "text"
+    closing = conclusion(reply) or ""
+    brief = len(reply) < 200 and len(sentences(reply)) == 1
+    worked = bool(re.search(r"\d ?[-+*/×=] ?\$?\d", reply))
+    if (brief or worked or "$" in closing or "\\(" in closing) and _is_symbolic(
+        read_expression(reply, truncated=False)
+    ):
+        return "math"
+    if number and (
+        wants_number or worked or brief or (CONCLUDING.match(closing) and re.search(r"\d", closing))
+    ):
+        return "number"
+    if wants_number:
+        return None
+    return "short" if brief and read_short(reply, truncated=False) else "text"
+
+
+def _declared_kind(reply: str, number: str | None, wants_number: bool) -> Kind | None:
+    expression = read_expression(reply, truncated=False)
+    if _is_symbolic(expression) and not (number and re.search(r"\\text|= ?[\d.]+$", expression or "")):
+        return "math"
+    short = read_short(reply, truncated=False) or ""
+    wordy = len(short.split()) > 3
+    if number and (wants_number or wordy or bare_number(short) or _QUANTITY.match(short)):
+        return "number"
+    if not short:
+        return None
+    return "short" if len(short.split()) <= 12 else "text"
+
+
+def _is_symbolic(expression: str | None) -> bool:
+    return bool(expression and _SYMBOLIC.search(expression) and not bare_number(expression))

@@ -1,0 +1,36 @@
+"""Tells a generator when the reply has given its answer."""
+
+import re
+
+from moot.answers.marks import LONGEST
+from moot.answers.prose import PLACEHOLDER, is_cut_off
+from moot.answers.thinking import visible
+
+_ANSWER_LINE = re.compile(
+    r"[ \t#*_]{0,8}(?:(?:(?:so|thus|therefore),? )?(?:the |my )?final answer is\b:?"
+    r"|(?:final )?answer[ *_]{0,3}[:：]|答案[:：])(.*)",
+    re.I,
+)
+_ABOUT_A_PEER = re.compile(r"\W*(?:agent|peer) \w+\b.{0,30}:\W*$", re.I)
+_MOST_WORDS = 12
+
+
+def ends_with_answer(text: str) -> bool:
+    """Whether the text has just finished a final-answer line that follows some reasoning."""
+    # One token can carry the newline and the next line's indent.
+    if not text.rstrip(" \t").endswith("\n"):
+        return False
+    if not _ANSWER_LINE.match(text[-LONGEST:].rstrip().rpartition("\n")[2].rpartition("</think>")[2]):
+        return False
+    before, _, line = visible(text).rpartition("\n")
+    if not (answer := _ANSWER_LINE.match(line)) or (before.count("```") + before.count("~~~")) % 2:
+        return False
+    content = answer[1].strip(" *_")
+    reasoned = bool(before.strip()) or "</think>" in text
+    return (
+        reasoned
+        and any(map(str.isalnum, content))
+        and len(content.split()) <= _MOST_WORDS
+        and not (PLACEHOLDER.match(content) or is_cut_off(content))
+        and not _ABOUT_A_PEER.match(before.rstrip().rpartition("\n")[2][:200])
+    )
