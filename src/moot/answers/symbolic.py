@@ -1,5 +1,77 @@
-"""Compares expressions with math-verify, in processes that can be killed."""
+"""Compares expressions with math-verify, in processes that can be killed.
+
+math-verify's own timeout uses signals, which work on the main thread only and cannot interrupt a huge power.
+"""
+
+import atexit
+import logging
+import os
+import re
+import signal
+import threading
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pebble import ProcessPool
+
+TIMEOUT_SECONDS = 5.0
+_WORKERS = 2
+_STARTING = threading.Lock()
+_log = logging.getLogger(__name__)
 
 
+@lru_cache(maxsize=65_536)
 def same_value(a: str, b: str) -> bool:
-    return False
+    """Whether two LaTeX expressions are provably equal. Running out of time counts as unequal."""
+    from pebble import ProcessExpired
+
+    with _STARTING:
+        future = _pool(os.getpid()).schedule(_verify, args=(a, b), timeout=TIMEOUT_SECONDS)
+    try:
+        return bool(future.result())
+    except (TimeoutError, ProcessExpired):
+        _log.debug("Gave up comparing %r with %r.", a, b)
+        return False
+
+
+@cache
+def _pool(pid: int) -> "ProcessPool":
+    """One pool per process: a forked child inherits the object but not its threads."""
+    from loky.backend import get_context
+    from pebble import ProcessPool
+
+    # "spawn" would run an unguarded script a second time, and "fork" can deadlock beside threads.
+    pool = ProcessPool(_WORKERS, initializer=_warm_up, context=get_context("loky"))
+    atexit.register(_close, pool)
+    return pool
+
+
+def _close(pool: "ProcessPool") -> None:
+    pool.stop()
+    pool.join()
+
+
+def _warm_up() -> None:
+    """Pays for the imports before any comparison's clock starts."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    logging.disable()
+    _verify("x + 1", "1 + x")
+
+
+def _verify(a: str, b: str) -> bool:
+    from math_verify import LatexExtractionConfig, parse, verify
+
+    # LaTeX only: math-verify's plain-expression reader hands its input to eval.
+    first, second = (
+        parse(rf"$\boxed{{{_as_latex(text)}}}$", [LatexExtractionConfig(boxed_match_priority=0)], fallback_mode="no_fallback", extraction_mode="first_match", parsing_timeout=None)
+        for text in (a, b)
+    )
+    # verify() treats its gold and its prediction differently, and a vote needs a symmetric relation.
+    return bool(verify(first, second, timeout_seconds=None) or verify(second, first, timeout_seconds=None))
+
+
+def _as_latex(text: str) -> str:
+    text = re.sub(r"(?:√|\\?sqrt) ?(?:\(([^()]*)\)|(\d+))", lambda m: rf"\sqrt{{{m[1] or m[2]}}}" if m[0][0] != "\\" or m[1] else m[0], text)
+    text = re.sub(r"π|(?<![\\a-zA-Z])pi\b", r"\\pi ", text)
+    return text.replace("**", "^").replace("∞", r"\infty ").replace("²", "^2").replace("³", "^3")
