@@ -4,17 +4,19 @@ import re
 from collections.abc import Sequence
 from string import ascii_uppercase
 
+from moot.answers.marks import marks
 from moot.answers.markup import plain
 from moot.answers.number import bare_number
-from moot.answers.prose import CONCLUDING, NON_ANSWER, REFUSAL, sentences
+from moot.answers.prose import CONCLUDING, NON_ANSWER, REFUSAL, is_cut_off, sentences
 from moot.answers.selection import ABSTAINS, select
+from moot.answers.voice import own_words
 
 # X is the letter that prompts use as a placeholder, so it counts only when there are that many choices.
 _USUAL_LETTERS = ascii_uppercase[:16]
 _LETTER = re.compile(
     r"(?<![A-Za-z0-9])[(\[](?P<bracketed>[A-Za-z])[)\]]"
     r"|\b(?i:option|choice|letter|answer) [\"']?(?P<named>[A-Z]|[b-h])(?![A-Za-z0-9])"
-    r"|(?<![A-Za-z0-9°_^\\/-])(?<![A-Z]\.)(?P<bare>[A-Z])(?![A-Za-z0-9_^(+-]|'[a-z]|\.[A-Za-z]| ?=)"
+    r"|(?<![A-Za-z0-9°_^\\-])(?<![^A-Z]/)(?<![A-Z]\.)(?P<bare>[A-Z])(?![A-Za-z0-9_^(+-]|'[a-z]|\.[A-Za-z]| ?=)"
 )
 _LEAD = re.compile(r"(?:[\s\"'(\[{<:$-]|the |either |both |that |answer |选项)*", re.I)
 _AFTER_LETTER = re.compile(r" (?:is|was|seems|fits|because|since|as|or|and|but|which|with|given|based)\b")
@@ -30,11 +32,15 @@ _REJECTED_AFTER = re.compile(
 )
 _CHOSEN_BEFORE = re.compile(
     r"(?:\b(?:is|be|it's|shows?|gives?|matches|match|to|choose|pick|select|with|but|leaves|so|therefore|thus"
-    r"|hence|say|favou?rs?)[,:]? |[是为选]|^)\W{0,2}$",
+    r"|hence|say|think|believe|favou?rs?)[,:]? |[是为选]|^)\W{0,2}$",
     re.I,
 )
 _CHOSEN_AFTER = re.compile(
     r"\W? (?:is|seems|would be|must be) (?:the )?(?:correct|right|best|answer|most|closest)"
+)
+_DOUBT = re.compile(r"\b(?:wait|however|but|actually|none of)\b|\bis (?:wrong|incorrect)\W*$", re.I)
+_NONE_CHOICE = re.compile(
+    r"(?:none|neither)(?: of (?:the above|these|them|the (?:options|choices|others))\b.*)?$"
 )
 _NONE = re.compile(r"\W*(?:none|neither) of\b|\W*none\W*$", re.I)
 
@@ -44,7 +50,14 @@ def read_choice(reply: str, choices: Sequence[str] | None, *, truncated: bool) -
     if not truncated and len(reply) < 1000 and (whole := options.exactly(plain(reply))):
         return whole
     answer = select(reply, options.marked, options.stated, truncated=truncated)
-    return answer or (None if truncated else options.opening(reply))
+    if (
+        answer
+        or truncated
+        or is_cut_off(reply)
+        or any(options.marked(m.text) is not None for m in marks(reply))
+    ):
+        return answer
+    return options.singled_out(reply)
 
 
 def _key(text: str) -> str:
@@ -83,7 +96,7 @@ class _Options:
         if found := self.exactly(first):
             return found
         if _NONE.match(first):
-            return next((letter for letter, key in self.keys.items() if _NONE.match(key)), ABSTAINS)
+            return next((letter for letter, key in self.keys.items() if _NONE_CHOICE.match(key)), ABSTAINS)
         if NON_ANSWER.match(first) or re.fullmatch(r"\W*[A-Z]\W*", first):
             return self.stated(first) or ABSTAINS
         stated = self.stated(first, concluded=not re.match(r"not\b", first))
@@ -106,14 +119,24 @@ class _Options:
             return chosen.pop()
         return None if chosen or len(kept) < len(mentions) else self._quoted(text, concluded)
 
-    def opening(self, reply: str) -> str | None:
-        """The choice in a reply that leads with it, "B) blue", and goes on to explain."""
-        text = plain(reply[:3000])
-        leading = re.compile(r"^\(?([A-Z])(?:[.):]|$)", re.M)
-        first = leading.match(text)
-        if not first or len(set(leading.findall(text))) > 1 or re.search(r"(?i)\banswer\b", reply):
-            return None
-        return None if text.startswith("A:") else self.marked(text.partition("\n")[0]) or None
+    def singled_out(self, reply: str) -> str | None:
+        """The choice in a reply that names just one, as "B) blue" or "B is correct", and then explains."""
+        text = plain(reply) if len(reply) < 10_000 else ""
+        listed, named = set(), set()
+        for line in re.finditer(r"^(?:\(([A-Z])\)|([A-Z])(?:[.):]|$))(.*)", text, re.M):
+            letter = line[1] or line[2]
+            listed.add(letter)
+            key = self.keys.get(letter)
+            if (key and _key(line[3]) == key) or not (line.start() or line[0].startswith("A:")):
+                named.add(self.marked(line[0]))
+        if len(listed) > 1:
+            named.clear()
+        for sentence in map(own_words, sentences(text)):
+            if REFUSAL.search(sentence) or _DOUBT.search(sentence):
+                return None
+            if any(_CHOSEN_AFTER.match(sentence, mention.end()) for mention in self._mentions(sentence)):
+                named.add(self.stated(sentence))
+        return named.pop() or None if len(named) == 1 else None
 
     def _mentions(self, text: str) -> list[re.Match[str]]:
         return [m for m in _LETTER.finditer(text) if _letter(m) in self.letters and not _is_word(m, text)]

@@ -3,10 +3,13 @@
 import ast
 import re
 import textwrap
+import threading
 import warnings
 from dataclasses import dataclass
 
 _LONGEST_PARSED = 100_000
+# catch_warnings swaps global state, so two threads must not overlap in it.
+_PARSING = threading.Lock()
 _FENCE = re.compile(r"(?:[ \t]*+|[^`]{0,200}: ?)(`{3,}+|~{3,}+)[ \t]*+([\w+#-]*+)[^`]*+$")
 _NOT_PROGRAMS = {
     "text",
@@ -22,7 +25,7 @@ _NOT_PROGRAMS = {
 }
 _SHELLS = {"bash", "sh", "shell"}
 _DEFINITION = re.compile(
-    r"^(?:(?:export|public|static|pub|async) ){0,3}(?:def|class|function|fn|func) (?!test_|Test|main\b)(\w+)",
+    r"^(?:(?:export|public|static|pub|async) ){0,3}(?:def|class|function|fn|func) (?!test_|Test|(?:main|demo|example|check)\b)(\w+)",
     re.M,
 )
 _IMPORT = re.compile(r"^(?:import \w|from [\w.]+ import )", re.M)
@@ -123,7 +126,7 @@ def _parse(code: str) -> ast.Module | None:
     if len(code) > _LONGEST_PARSED:
         return None
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with _PARSING, warnings.catch_warnings(action="ignore"):
             return ast.parse(code)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None

@@ -12,6 +12,7 @@ from moot.answers.short import short_key
 from moot.answers.symbolic import same_value
 from moot.errors import InputError
 
+_EVERY_LETTER = [""] * 26
 _LAYOUT = re.compile(r"\\(?:left|right|displaystyle)\b|\\[,;:! ]|\s")
 
 
@@ -27,7 +28,7 @@ def equivalent(a: str, b: str, kind: Kind) -> bool:
     if kind == "text":
         return a.casefold().split() == b.casefold().split()
     if kind == "choice":
-        first, second = (read_choice(text, None, truncated=False) for text in (a, b))
+        first, second = (read_choice(text, _EVERY_LETTER, truncated=False) for text in (a, b))
         return first is not None and first == second
     if kind == "number":
         first, second = (bare_number(text) or read_number(text, truncated=False) for text in (a, b))

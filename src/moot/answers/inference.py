@@ -10,7 +10,7 @@ from moot.answers.kinds import Kind
 from moot.answers.marks import marks
 from moot.answers.markup import plain
 from moot.answers.number import bare_number, read_number
-from moot.answers.prose import CONCLUDING, PLACEHOLDER, REFUSAL, conclusion, sentences
+from moot.answers.prose import CONCLUDING, PLACEHOLDER, REFUSAL, conclusions, sentences
 from moot.answers.short import read_short
 from moot.answers.thinking import visible
 
@@ -75,7 +75,7 @@ def _kind_of(question: str, reply: str) -> Kind | None:
         return None
     if wants_text:
         return "text"
-    closing = conclusion(reply) or ""
+    closing = " ".join(reversed(conclusions(reply)))
     brief = len(reply) < 200 and len(sentences(reply)) == 1
     worked = bool(re.search(r"\d ?[-+*/×=] ?\$?\d", reply))
     if (brief or worked or "$" in closing or "\\(" in closing) and _is_symbolic(

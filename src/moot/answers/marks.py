@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from moot.answers.markup import boxes
+from moot.answers.voice import is_hearsay
 
 # Only the last marks can matter, and an answer is short. Both caps keep the work linear.
 _MOST_MARKS = 64
@@ -38,22 +39,8 @@ _MARKER = re.compile(
     r"|\b(?:actually|wait|no|sorry|correction)[,:]? (?:it(?:'s| is| should be)|I meant?|make that)\b)",
     re.I | re.M,
 )
-_PEER = r"(?:agent|peer|debater|solver|model|student|expert|assistant|participant)s?"
-_SOMEONE_ELSE = re.compile(
-    rf"\b(?:{_PEER}(?: #?\w{{1,2}}\b)?(?:(?:,| and|, and) \w{{1,2}}\b)*|they|others|he|she|some|majority)\*{{0,2}}"
-    r" (?:\w+ )?(?:says?|said|claim|think|thought|believ|argu|state|suggest|conclud|propos|insist|gave|wrote|got\b)"
-    rf"|\b{_PEER}(?: #?\w{{1,2}})?(?:['’]s?|\*{{0,2}}:\*{{0,2}}) (?:the |final )*$"
-    rf"|\baccording to (?:the other )?{_PEER}|\bI (?:\w+ly )?(?:thought|said)\b"
-    r"|\b(?:their|his|her|previous|earlier|original|initial|first|wrong|incorrect|tempting|peer's) (?:final )?$"
-    r"|\b(?:if|whether|suppose|assume|assuming|unless|(?:not|n't) (?:think|believe|agree|mean|sure))"
-    r" (?:that )?(?:the |my |our )?(?:final |correct )?$"
-    r"|\b(?:might|may|could) (?:think|say|assume)\b",
-    re.I,
-)
-_OWN_VOICE = re.compile(
-    r"\b(?:but|however|yet|so|therefore|thus|I (?:agree|think|believe|maintain)|my final|correctly)\b|;", re.I
-)
 _QUOTED = re.compile(r"""(["'])((?:\\.|(?!\1)[^\\]|(?<=\w)'(?=\w))*+)\1""", re.S)
+_OTHER_FIELDS = re.compile(r""",\s*["'].*?["'\d]\s*\}""", re.S)
 _LEAD_IN = re.compile(r"(?:[\s:：]|[*_]{1,3}(?=[\s:])|```\w*)*")
 _DISPLAY = re.compile(r"\\\[.*?\\\]|\$\$.*?\$\$", re.S)
 _SETTLED = re.compile(r"(?:\D[.。!]|\([A-Z]\)|\.\s)\s*$|\.\s+\w")
@@ -86,11 +73,19 @@ def marks(reply: str) -> list[Mark]:
 
 
 def _worded(reply: str) -> Iterator[Mark]:
+    commentary_ends = 0
     for marker in deque(_MARKER.finditer(reply), _MOST_MARKS):
+        if marker.start() < commentary_ends and not marker["field"]:
+            continue
         start, rest = marker.start(), reply[marker.end() : marker.end() + LONGEST]
         if marker["field"] or marker["call"] or marker["tag"]:
             text, length, closed = _value(rest, marker)
             yield Mark(text, start, marker.end() + length, closed, delimited=closed)
+            # An object's answer field outranks whatever its later fields say.
+            if marker["field"] and (
+                others := _OTHER_FIELDS.match(reply, marker.end() + length, start + 20_000)
+            ):
+                commentary_ends = others.end()
             continue
         lead_in = _LEAD_IN.match(rest)
         skipped = lead_in.end() if lead_in else 0
@@ -124,9 +119,4 @@ def _line_before(reply: str, position: int) -> str:
 
 
 def _is_quoted(reply: str, position: int) -> bool:
-    return is_hearsay(re.split(r"[.!?] ", _line_before(reply, position))[-1])
-
-
-def is_hearsay(clause: str) -> bool:
-    """Whether what follows this is a peer's view, a supposition or a view since given up."""
-    return bool(_SOMEONE_ELSE.search(_OWN_VOICE.split(clause)[-1]))
+    return is_hearsay(_line_before(reply, position), reply[position : position + 100])

@@ -26,8 +26,17 @@ _SETTING = re.compile(
     r"|their|if|when|with|since|(?<!total )(?<!profit )(?<!average )of|to \w+) \$?$",
     re.I,
 )
-_COPULA = re.compile(r"(?:\b(?:is|are|was|were|be|equals|get|gives)|:)(?: about| approximately)? \$?$", re.I)
-_REASON = re.compile(r",? \b(?:because|since|as|given that)\b(?! of| many| much)| \((?=\D*\d)")
+_COPULA = re.compile(r"(?:\b(?:is|are|was|were|be)|:)(?: about| approximately| now)? \$?$", re.I)
+_RESULT = re.compile(
+    r"(?:[=≈]|\b(?:equals|(?:we|I|you) get|gives(?: us)?|yields|result(?:s|ing) in|round(?:s|ed)(?: up| down)? to"
+    r"|simplifies to))(?: about| approximately)?[ $€£]*$"
+)
+_OPERAND = re.compile(r"\b(?:multipl|divid|subtract)[^,:=]*\b(?:by|from) \$?$", re.I)
+_PREMISE = re.compile(r"(?i:(?:so|therefore|thus),? )?(?i:since|if|as|because|after|when|given|to)\b.*?, ")
+_ASIDE = re.compile(
+    r",? (?:because|since|given that)\b|, as\b| \((?=\D*\d)(?!.*\).*=)"
+    r"|(?<=[a-z]) (?:(?<!up )(?<!down )(?<!equal )(?<!rounds )to (?!an? |the )[a-z]+|if|when)\b(?!.*=)"
+)
 
 
 def read_number(reply: str, *, truncated: bool) -> str | None:
@@ -36,7 +45,7 @@ def read_number(reply: str, *, truncated: bool) -> str | None:
 
 def bare_number(text: str) -> str | None:
     """The value of a text that is one number and nothing more, but for a currency or percent sign."""
-    text = with_slashes(plain(text)).strip(" $€£¥₹%.°\"'") if not text.startswith(".") else text
+    text = with_slashes(plain(text)).lstrip(" $€£¥₹\"'").rstrip(" $€£¥₹%.°\"'")
     first = next(numerals(text), None)
     if first and first.value is not None and (first.start, first.end) == (0, len(text)):
         return canonical(first.value)
@@ -77,25 +86,35 @@ def _stated(passage: str) -> str | None:
     if REFUSAL.search(text) or re.search(r"\bbetween \$?[\d.,]+ and \$?\d[\d.,]*(?: \w+)?\W*$", text):
         return ABSTAINS
     text = re.sub(r"^\d{1,2}[.)] ", "", text)
-    reason = _REASON.search(text)
-    if reason and re.search(r"\d", text[: reason.start()]) and not re.search(r"\).*=", text[reason.end() :]):
-        text = text[: reason.start()]
+    if (premise := _PREMISE.match(text)) and re.search(r"\d", text[premise.end() :]):
+        text = text[premise.end() :]
+    digit = re.search(r"\d", text)
+    if digit and (aside := _ASIDE.search(text, digit.end())) and not _is_working(text[: aside.start()]):
+        text = text[: aside.start()]
     found = list(numerals(text))
 
     def preceded(pattern: re.Pattern[str], among: list[Numeral]) -> list[Numeral]:
-        return [n for n in among if pattern.search(text, max(0, n.start - 30), n.start)]
+        return [n for n in among if pattern.search(text, max(0, n.start - 80), n.start)]
 
-    rejected = preceded(_NOT_A_VALUE, found)
+    rejected = preceded(_NOT_A_VALUE, found) + preceded(_OPERAND, found)
     left = [n for n in found if n not in rejected and not re.match(r"-[a-z]", text[n.end : n.end + 2])]
     left = [n for n in left if not n.spelled] or [n for n in left if _is_count(n, text)]
-    if results := preceded(re.compile(r"[=≈][ $€£]*$"), left):
+    if results := preceded(_RESULT, left):
         return _checked(results[-1], found, text)
     setting = preceded(_SETTING, left)
     if len(left) > 1:
         left = preceded(_COPULA, left)[-1:] or [n for n in left if n not in setting]
     if len({n.value for n in left}) > 1:
-        return ABSTAINS if " or " in text else None
+        return (
+            _checked(left[0], found, text)
+            if len(left) == 2 and " or " in text[left[0].end : left[1].start][:20]
+            else None
+        )
     return _checked(left[0], found, text) if left else None
+
+
+def _is_working(clause: str) -> bool:
+    return "=" not in clause and bool(re.search(r"(?i)\b(?:multipl|divid|subtract|add)", clause))
 
 
 def _is_count(numeral: Numeral, text: str) -> bool:

@@ -24,7 +24,7 @@ _NUMERAL = re.compile(
     r"(?P<minus>(?<![\w)%])(?<![\d)%] )-[$€£¥₹]?|\b(?:negative|(?<!\d )minus) [$€£¥₹]?)?(?:"
     r"(?<![a-z\d_^.])(?<!\^[{-])(?<!\^\{-)(?:"
     r"(?:(?P<whole>\d++)(?: and | |-))?(?P<top>\d++(?:\.\d++)?) ?/ ?(?P<bottom>-?\d++(?:\.\d++)?)(?!,\d{3})"
-    r"|(?P<digits>(?:\d{1,3}(?:,\d{3})++|\d{1,2}(?:,\d\d)++,\d{3}|\d{1,3}(?:[ _']\d{3})++)(?!\d)(?:\.\d++)?"
+    r"|(?P<digits>(?:\d{1,3}(?:,\d{3})++|\d{1,2}(?:,\d\d(?=,))++,\d{3}|\d{1,3}(?:[ _']\d{3})++)(?!\d)(?:\.\d++)?"
     r"|(?P<comma>(?:\d{1,3}(?:\.\d{3})++|\d++),\d{1,2}(?![\d,]))|\d++(?:\.\d++)?|\.\d++)"
     r"(?:e(?P<e>[-+]?\d++)| ?[×x*] ?10 ?\^ ?[{(]?(?P<ten>[-+]?\d++)[})]?|\^[{(]?(?P<power>-?\d++)[})]?)?"
     rf"(?: ?(?P<scale>{_SCALE})(?![a-z]))?)"
@@ -63,7 +63,7 @@ def numerals(text: str) -> Iterator[Numeral]:
 
 def canonical(value: Fraction) -> str:
     """A decimal where one is exact, and otherwise a fraction in lowest terms."""
-    if 10 ** (4 * _MOST_DIGITS) % value.denominator:
+    if pow(10, 4 * _MOST_DIGITS, value.denominator):
         return str(value)
     return f"{Context(prec=8 * _MOST_DIGITS).divide(value.numerator, value.denominator):f}"
 

@@ -18,12 +18,15 @@ _DANGLING = re.compile(
     r"(?:[-+*/=×÷^_,;:(\[{\\≈]|\.\.\.|\b(?:the|an?|of|to|is|are|was|be|and|or|by|with|for|from|that|which|we"
     r"|in|as|at|so|then|but|if|has|have|gets?|plus|minus|times|equals|will|she|he|they|because|each))$"
 )
-_UNDER_WAY = re.compile(
+UNDER_WAY = re.compile(
     r"\W*(?:(?:so|now|then|finally),? )?(?:first(?:ly)?,|second(?:ly)?,|next\b|step \d|let'?s\b|let (?:me|us)\b"
     r"|let \w\b|suppose|assume|wait\b|hmm|(?:we|i) (?:need|have|want|still need) to\b"
-    r"|(?:we|i) (?:can |will |must )?(?:now |then )?(?:multiply|divide|add|subtract|calculate|compute|solve)\b"
+    r"|.*\b(?:this works|checks out)\b|check:|(?:we|i) (?:can |will |must )?(?:now |then )?(?:multiply|divide|add|subtract|calculate|compute|solve)\b"
     r"(?!.*(?:=|\bget\b)))",
     re.I,
+)
+_NEW_THOUGHT = re.compile(
+    r"\d|\b(?:but|however|not|no|none|wrong|incorrect|mistake|error|then|now|next|need|remaining)\b|n't", re.I
 )
 CONCLUDING = re.compile(
     r"\b(?:therefore|thus|hence|so|in total|altogether|in all|in conclusion|finally|overall|consequently"
@@ -57,23 +60,41 @@ def sentences(text: str) -> list[str]:
 
 def is_cut_off(text: str) -> bool:
     """Whether the text stops where no sentence or formula can."""
-    last = text[-_TAIL:].rstrip().rpartition("\n")[2].rstrip("*")
+    last = text[-_TAIL:].rstrip().rpartition("\n")[2]
+    last = re.sub(r"(?<=[^\s*])\*{1,3}$", "", last)
     if last.endswith((".", "!", "。")) and not last.endswith("..."):
         return False
     unclosed = sum(map(last.count, "([{")) > sum(map(last.count, ")]}"))
     return unclosed or bool(_DANGLING.search(last))
 
 
-def conclusion(text: str) -> str | None:
-    """The last sentence that says something, as written. None if the reasoning is still under way."""
-    said = sentences(text[-_TAIL:])
+def conclusions(text: str) -> list[str]:
+    """The closing sentence as written, then any conclusion that it only remarks on.
+
+    Empty if the reasoning is still under way.
+    """
+    tail = text[-_TAIL:].rstrip()
+    said = sentences(tail)
+    spoken = len(said)
     while said and _COURTESY.match(said[-1]):
         said.pop()
-    if not said or is_cut_off(text):
-        return None
+    if not said or (len(said) == spoken and is_cut_off(text)):
+        return []
     last = plain(said[-1])
-    if last.endswith("?") or _UNDER_WAY.match(last):
-        return None
-    # A writer who ends every other sentence with a full stop did not mean to stop here.
-    unfinished = len(said) > 1 and said[-2].endswith(".") and last[-1:].isalnum() and len(last.split()) > 3
-    return None if unfinished and not CONCLUDING.match(last) else said[-1]
+    if last.endswith("?") or UNDER_WAY.match(last) or (len(said) == spoken and _trails_off(last, tail)):
+        return []
+    if not _NEW_THOUGHT.search(last):
+        for earlier in reversed(said[-3:-1]):
+            if CONCLUDING.match(plain(earlier)) and not UNDER_WAY.match(earlier):
+                return [said[-1], earlier]
+            if _NEW_THOUGHT.search(earlier):
+                break
+    return said[-1:]
+
+
+def _trails_off(last: str, tail: str) -> bool:
+    """A writer who ends the other sentences with a full stop did not mean to stop without one."""
+    if not last[-1:].isalnum() or len(last.split()) < 4 or not re.search(r"[^\d\s]\.\s|\d\. [A-Z]", tail):
+        return False
+    own_line = len(sentences(re.sub(r"^\W*\d+\. ", "", tail.rpartition("\n")[2]))) == 1
+    return not (CONCLUDING.search(last) or (own_line and re.search(r"= ?-?\$?[\d.,]+%?[a-zA-Z' ]*$", last)))

@@ -10,7 +10,8 @@ from moot.answers.selection import ABSTAINS, select
 _MOST_WORDS = 8
 _EXPLANATION = re.compile(r",? (?:because|since)\b|, (?:as|which|but|not|although)\b| [-—] | \(|;")
 _HEDGE = re.compile(r"^either\b|\bor (?:maybe|possibly|perhaps)\b|^\S+(?: \S+)? or \S+(?: \S+)?$", re.I)
-_REMARK = re.compile(r"(?:not|correct|incorrect|wrong|based|consistent|supported|as follows|because)\b")
+_REMARK = re.compile(r"(?:not|correct|incorrect|wrong|based|consistent|supported|as follows|because)[ ,.:]")
+_NAME = re.compile(r"(?!(?:The|It|This|That|He|She|They|There)\b)(?:[A-Z][\w.-]* ){1,4}")
 _YES_OR_NO = re.compile(r"(yes|no|true|false)(?:[,.!:]|$)", re.I)
 
 
@@ -54,7 +55,10 @@ def _stated(sentence: str) -> str | None:
     if len(bold := re.findall(r"\*\*([^*]{1,80})\*\*", sentence)) == 1 and not bold[0].endswith(":"):
         return _marked(bold[0])
     text = re.sub(r"(?i)^(?:so|therefore|thus|hence),? ", "", plain(sentence))
-    phrase = _marked(
-        re.split(r"\b(?:is|are|was|were|[Ii]t's)(?: called| known as)?:? ", text, maxsplit=1)[-1]
+    subject, *predicate = re.split(
+        r"\b(?:is|are|was|were|[Ii]t's)(?: called| known as)?:? ", text, maxsplit=1
     )
+    # "Paris is the capital" names the answer first, and "The capital is Paris" last.
+    named_first = predicate and re.match(r"the [a-z]", predicate[0]) and _NAME.fullmatch(subject)
+    phrase = _marked(predicate[0] if predicate and not named_first else subject)
     return phrase if phrase and len(phrase.split()) <= _MOST_WORDS else None

@@ -3,12 +3,12 @@
 import re
 
 from moot.answers.marks import LONGEST
-from moot.answers.prose import PLACEHOLDER, is_cut_off
+from moot.answers.prose import PLACEHOLDER, UNDER_WAY, is_cut_off
 from moot.answers.thinking import visible
 
 _ANSWER_LINE = re.compile(
-    r"[ \t#*_]{0,8}(?:(?:(?:so|thus|therefore),? )?(?:the |my )?final answer is\b:?"
-    r"|(?:final )?answer[ *_]{0,3}[:：]|答案[:：])(.*)",
+    r"(?:^|(?<=[.!] )|(?<=</think>))[ \t#*_]{0,8}"
+    r"(?:(?:(?:so|thus|therefore),? )?(?:the |my )?final answer is\b:?|(?:final )?answer[ *_]{0,3}[:：]|答案[:：])(.*)",
     re.I,
 )
 _ABOUT_A_PEER = re.compile(r"\W*(?:agent|peer) \w+\b.{0,30}:\W*$", re.I)
@@ -20,17 +20,17 @@ def ends_with_answer(text: str) -> bool:
     # One token can carry the newline and the next line's indent.
     if not text.rstrip(" \t").endswith("\n"):
         return False
-    if not _ANSWER_LINE.match(text[-LONGEST:].rstrip().rpartition("\n")[2].rpartition("</think>")[2]):
+    if not _ANSWER_LINE.search(text[-LONGEST:].rstrip().rpartition("\n")[2]):
         return False
-    before, _, line = visible(text).rpartition("\n")
-    if not (answer := _ANSWER_LINE.match(line)) or (before.count("```") + before.count("~~~")) % 2:
+    shown = visible(text)
+    if not (answer := _ANSWER_LINE.search(shown.rpartition("\n")[2])):
         return False
-    content = answer[1].strip(" *_")
-    reasoned = bool(before.strip()) or "</think>" in text
+    before, content = shown[: -len(answer[0])], answer[1].strip(" *_")
+    in_fence = (before.count("```") + before.count("~~~")) % 2
     return (
-        reasoned
+        (bool(before.strip()) or "</think>" in text)
         and any(map(str.isalnum, content))
         and len(content.split()) <= _MOST_WORDS
-        and not (PLACEHOLDER.match(content) or is_cut_off(content))
+        and not (in_fence or PLACEHOLDER.match(content) or UNDER_WAY.match(content) or is_cut_off(content))
         and not _ABOUT_A_PEER.match(before.rstrip().rpartition("\n")[2][:200])
     )

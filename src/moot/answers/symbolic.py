@@ -16,8 +16,11 @@ if TYPE_CHECKING:
     from pebble import ProcessPool
 
 TIMEOUT_SECONDS = 5.0
-_WORKERS = 2
+_WORKERS = min(4, max(1, (os.cpu_count() or 1) // 2))
 _STARTING = threading.Lock()
+_UNIT = re.compile(
+    r"(?<=\S)(?:(?:\\[,; ]| )?\\(?:text|mbox)\{[a-zA-Z ./]+\}(?:\^\{?\d\}?)?|\^\{?\\circ\}?|°)$"
+)
 _log = logging.getLogger(__name__)
 
 
@@ -60,11 +63,16 @@ def _warm_up() -> None:
 
 
 def _verify(a: str, b: str) -> bool:
-    from math_verify import LatexExtractionConfig, parse, verify
+    from math_verify import LatexExtractionConfig, LatexNormalizationConfig, parse, verify
 
+    # Its unit removal is off because it would read 3m and 3h as 3.
+    cleaning = LatexNormalizationConfig(
+        basic_latex=True, units=False, malformed_operators=True, nits=True, boxed="all"
+    )
     # LaTeX only: math-verify's plain-expression reader hands its input to eval.
+    readers = [LatexExtractionConfig(boxed_match_priority=0, normalization_config=cleaning)]
     first, second = (
-        parse(rf"$\boxed{{{_as_latex(text)}}}$", [LatexExtractionConfig(boxed_match_priority=0)], fallback_mode="no_fallback", extraction_mode="first_match", parsing_timeout=None)
+        parse(rf"$\boxed{{{_as_latex(text)}}}$", readers, "no_fallback", "first_match", parsing_timeout=None)
         for text in (a, b)
     )
     # verify() treats its gold and its prediction differently, and a vote needs a symmetric relation.
@@ -72,6 +80,9 @@ def _verify(a: str, b: str) -> bool:
 
 
 def _as_latex(text: str) -> str:
-    text = re.sub(r"(?:√|\\?sqrt) ?(?:\(([^()]*)\)|(\d+))", lambda m: rf"\sqrt{{{m[1] or m[2]}}}" if m[0][0] != "\\" or m[1] else m[0], text)
+    """Rewrites what people type, such as sqrt(2) and 2π, and drops a trailing unit."""
+    text = text.replace("**", "^").replace("∞", r"\infty ").replace("²", "^2").replace("³", "^3")
+    text = re.sub(r"(?:√|\\?sqrt) ?\(([^()]*)\)|√(\d+)", r"\\sqrt{\1\2}", text)
     text = re.sub(r"π|(?<![\\a-zA-Z])pi\b", r"\\pi ", text)
-    return text.replace("**", "^").replace("∞", r"\infty ").replace("²", "^2").replace("³", "^3")
+    text = re.sub(r"(?<![\\a-zA-Z])(?=(?:sin|cos|tan|log|ln|exp) ?\()", r"\\", text)
+    return _UNIT.sub("", text)

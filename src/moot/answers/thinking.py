@@ -10,8 +10,8 @@ def visible(reply: str) -> str:
     kept: list[str] = []
     start, thinking = 0, False
     for tag in _TAG.finditer(reply):
-        if reply[tag.start() - 1 : tag.start()] == "`" == reply[tag.end() : tag.end() + 1]:
-            continue  # Inline code: the reply talks about the tag.
+        if reply[tag.start() - 1 : tag.start()] + reply[tag.end() : tag.end() + 1] in ("``", '""', "''"):
+            continue  # The reply talks about the tag, or has it in a string literal.
         if tag[1] or tag[2]:
             if not thinking:
                 kept.clear()  # Some chat templates put the opening tag in the prompt.
