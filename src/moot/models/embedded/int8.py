@@ -19,7 +19,8 @@ _INPUT_LIMIT = {"fbgemm": 63, "qnnpack": 127}
 # Narrower layers are gates and routers: cheap, and sensitive to noise.
 _MIN_WIDTH = 64
 # Rows of a weight converted at a time, so that the work stays in the CPU's cache.
-_SLAB = 64
+_SLAB = 128
+_WAVE = 14
 
 
 def best_engine() -> str | None:
@@ -39,13 +40,18 @@ def quantize(model: nn.Module, engine: str) -> None:
         for name, layer in model.named_modules()
         if type(layer) is nn.Linear and min(layer.weight.shape) >= _MIN_WIDTH
     ]
-    previous, torch.backends.quantized.engine = torch.backends.quantized.engine, engine
+    threads, previous = torch.get_num_threads(), torch.backends.quantized.engine
+    torch.backends.quantized.engine = engine
+    # Packing a weight can use only one core, so the layers are spread over the cores instead.
+    pool = ThreadPoolExecutor(min(threads, 8), initializer=torch.set_num_threads, initargs=(1,))
     try:
-        # Packing a weight uses one core.
-        with warnings.catch_warnings(), ThreadPoolExecutor(min(torch.get_num_threads(), 4)) as pool:
+        with warnings.catch_warnings(), pool:
             warnings.filterwarnings("ignore", message=".*quantized tensor creation.*")
-            list(pool.map(replace, names))
+            # In waves, because the interpreter cannot exit until the pool's queue is empty.
+            for start in range(0, len(names), _WAVE):
+                list(pool.map(replace, names[start : start + _WAVE]))
     finally:
+        torch.set_num_threads(threads)
         torch.backends.quantized.engine = previous
 
 

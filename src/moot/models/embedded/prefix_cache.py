@@ -23,7 +23,8 @@ class PrefixCache:
         wanted = prompt[:-1]
         known = [(shared_length(kv.tokens, wanted), kv) for kv in [*self._entries, *running] if kv.layers]
         length, source = max(known, key=lambda match: match[0], default=(0, KeyValues(0)))
-        if source in self._entries:
+        # Nearly all prompts share a few tokens of template, which must not keep an entry alive.
+        if source in self._entries and 2 * length > len(source.tokens):
             self._entries.remove(source)
             self._entries.append(source)
         return source.prefix(length, capacity)

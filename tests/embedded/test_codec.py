@@ -1,0 +1,31 @@
+import pytest
+
+pytest.importorskip("transformers")
+
+from moot.errors import CallError
+from moot.models.embedded.codec import Codec
+
+MESSAGES = [{"role": "system", "content": "Be brief."}, {"role": "user", "content": "Hi"}]
+REFUSE = "{{ raise_exception('no system role') }}"
+
+
+@pytest.mark.parametrize(
+    ("on_system", "prompt"),
+    [
+        ("({{ m.content }})", "(Be brief.)[Hi]"),
+        (REFUSE, "[Be brief.\n\nHi]"),
+        ("", "[Be brief.\n\nHi]"),
+    ],
+    ids=["takes", "refuses", "drops"],
+)
+def test_system_text_reaches_the_model(tokenizer, monkeypatch, on_system, prompt):
+    template = "{% for m in messages %}{% if m.role == 'system' %}?{% else %}[{{ m.content }}]{% endif %}"
+    monkeypatch.setattr(tokenizer, "chat_template", template.replace("?", on_system) + "{% endfor %}")
+    codec = Codec(tokenizer, [])
+    assert codec.decode(codec.encode(MESSAGES)) == prompt
+
+
+def test_a_template_that_refuses_everything(tokenizer, monkeypatch):
+    monkeypatch.setattr(tokenizer, "chat_template", REFUSE)
+    with pytest.raises(CallError, match="no system role"):
+        Codec(tokenizer, []).encode(MESSAGES)
