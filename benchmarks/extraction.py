@@ -6,7 +6,7 @@ import json
 import re
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -60,14 +60,27 @@ def report(path: Path, kind: Kind, show: bool) -> bool:
     referenced = [row for row in rows if row.reference is not None]
     agreed = sum(agrees(row, kind) for row in referenced)
     print(f"{path.name}: {len(rows)} replies, {each * 1000:.2f} ms of CPU each")
-    print(f"  Moot:      {gold} gold ({gold / len(rows):.2%}), {sum(r.ours is None for r in rows)} unanswered")
+    print(
+        f"  Moot:      {gold} gold ({gold / len(rows):.2%}), {sum(r.ours is None for r in rows)} unanswered"
+    )
     theirs = sum(equivalent(row.reference or "", row.gold, kind) for row in referenced)
     print(f"  reference: {theirs} gold ({theirs / len(rows):.2%}), {len(rows) - len(referenced)} unanswered")
-    print(f"  agreement where the reference answers: {agreed}/{len(referenced)} ({agreed / len(referenced):.2%})")
+    print(f"  same as the reference: {agreed}/{len(referenced)} ({agreed / len(referenced):.2%})")
     for row in rows:
         if show and not agrees(row, kind):
-            print(f"    {row.id} moot={row.ours} reference={row.reference} gold={row.gold} {row.reply[-220:]!r}")
+            print(
+                f"    {row.id} moot={row.ours} reference={row.reference} gold={row.gold} {row.reply[-220:]!r}"
+            )
     return gold >= theirs if kind == "choice" else agreed >= 0.99 * len(referenced)
+
+
+def report_unmarked(path: Path) -> None:
+    """Hides each `A:` line, to measure the reading of replies that ignore the answer format."""
+    rows = [row for row in readings(path, "number") if row.reference is not None]
+    bare = [replace(row, ours=extract(row.reply.rpartition("\nA: ")[0], "number")) for row in rows]
+    same, unanswered = sum(agrees(row, "number") for row in bare), sum(row.ours is None for row in bare)
+    print(f"{path.name} without its A: lines: {len(bare)} replies")
+    print(f"  {same} the same ({same / len(bare):.2%}), {unanswered} unanswered")
 
 
 def main() -> int:
@@ -79,6 +92,7 @@ def main() -> int:
         parser.error(f"{args.data} has no {missing[0]}. Pass the folder that holds replies/ and samples/.")
     met = [report(args.data / name, "choice", args.disagreements) for name in CHOICE_FILES]
     met += [report(args.data / name, "number", args.disagreements) for name in NUMBER_FILES]
+    report_unmarked(args.data / NUMBER_FILES[1])
     print("All targets met." if all(met) else "A target was missed.")
     return 0 if all(met) else 1
 

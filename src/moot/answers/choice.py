@@ -16,7 +16,8 @@ _USUAL_LETTERS = ascii_uppercase[:16]
 _LETTER = re.compile(
     r"(?<![A-Za-z0-9])[(\[](?P<bracketed>[A-Za-z])[)\]]"
     r"|\b(?i:option|choice|letter|answer) [\"']?(?P<named>[A-Z]|[b-h])(?![A-Za-z0-9])"
-    r"|(?<![A-Za-z0-9°_^\\-])(?<![^A-Z]/)(?<![A-Z]\.)(?P<bare>[A-Z])(?![A-Za-z0-9_^(+-]|'[a-z]|\.[A-Za-z]| ?=)"
+    r"|(?<![A-Za-z0-9°_^\\-])(?<![^A-Z]/)(?<![A-Z]\.)(?P<bare>[A-Z])(?![A-Za-z0-9_^(+-]|'[a-z]"
+    r"|\.[A-Za-z]| ?=)"
 )
 _LEAD = re.compile(r"(?:[\s\"'(\[{<:$-]|the |either |both |that |answer |选项)*", re.I)
 _AFTER_LETTER = re.compile(r" (?:is|was|seems|fits|because|since|as|or|and|but|which|with|given|based)\b")
@@ -24,7 +25,8 @@ _JOINED = re.compile(
     r"[\"'$)]*(?:,? ?\(?(?:or|and|&|/|或者?|和|、)|,) ?(?:maybe |possibly |perhaps )?[\"'$(]*$"
 )
 _REJECTED_BEFORE = re.compile(
-    r"(?:\b(?:not|than|instead of|nor|neither|eliminat\w+|rules? out|unlike|except)|n't)(?: be| choose)? \W?$",
+    r"(?:\b(?:not|than|instead of|nor|neither|eliminat\w+|rules? out|unlike|except)|n't)(?: be"
+    r"| choose)? \W?$",
     re.I,
 )
 _REJECTED_AFTER = re.compile(
@@ -89,7 +91,8 @@ class _Options:
             return found
         lead = _LEAD.match(text)
         mentions = self._mentions(text)
-        if mentions and lead and mentions[0].start() <= lead.end():
+        leads = mentions and lead and mentions[0].start() <= lead.end()
+        if leads and not _REJECTED_AFTER.match(text, mentions[0].end()):
             return ABSTAINS if self._hedged(mentions, text) else _letter(mentions[0])
         if (lower := re.match(r"([a-z])[.):,] ", text)) and lower[1].upper() in self.letters:
             return lower[1].upper()
@@ -167,7 +170,9 @@ class _Options:
         before, _, after = key.rpartition(f" {words} ")
         if re.search(r"\b(?:not|no|none|never|cannot|n t|isn|doesn|if|or)\b", f"{before} {after}"):
             return None
-        asserted = re.search(r"\b(?:is|are|be|s)(?: the| an?| approximately)?$", before) and not after
+        asserted = re.search(r"\b(?:is|are|be|s)(?: the| an?| approximately)?$", before) and re.match(
+            "because|since|$", after
+        )
         wordy = not re.fullmatch(r"[-\d.,/ ]+|\w", words)
         praised = _CHOSEN_AFTER.match(f" {after}")
         return (

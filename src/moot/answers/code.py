@@ -25,7 +25,8 @@ _NOT_PROGRAMS = {
 }
 _SHELLS = {"bash", "sh", "shell"}
 _DEFINITION = re.compile(
-    r"^(?:(?:export|public|static|pub|async) ){0,3}(?:def|class|function|fn|func) (?!test_|Test|(?:main|demo|example|check)\b)(\w+)",
+    r"^(?:(?:export|public|static|pub|async) ){0,3}(?:def|class|function|fn|func) (?!test_|Test|(?:main"
+    r"|demo|example|check)\b)(\w+)",
     re.M,
 )
 _IMPORT = re.compile(r"^(?:import \w|from [\w.]+ import )", re.M)

@@ -22,7 +22,8 @@ def read_expression(reply: str, *, truncated: bool) -> str | None:
 
 def _listed_boxes(reply: str) -> list[str]:
     r"""The last run of boxes: `\boxed{1} and \boxed{2}` is one answer, and with "or" it is a hedge."""
-    tail, run, previous = reply[-2000:], [], 0
+    tail, previous = reply[-2000:], 0
+    run: list[str] = []
     for at, start, end in boxes(tail):
         between = re.sub(r"\\[()]|\\text|\\quad|[\s${}]", "", tail[previous:at])
         if between not in (",", "and", ",and", "or"):

@@ -15,12 +15,14 @@ from moot.answers.short import read_short
 from moot.answers.thinking import visible
 
 _ASKS_CODE = re.compile(
-    r"\b(?:write|implement|complete|fix|create|refactor)\b[^.?\n]{0,60}\b(?:function|program|script|code|class"
+    r"\b(?:write|implement|complete|fix|create|refactor)\b[^.?\n]{0,60}\b(?:function|program|script"
+    r"|code|class"
     r"|method|query)\b|^def \w+\(",
     re.I | re.M,
 )
 _ASKS_TEXT = re.compile(
-    r"\s{0,9}(?:please )?(?:write|compose|draft|explain|describe|discuss|summari[sz]e|translate|rewrite|compare"
+    r"\s{0,9}(?:please )?(?:write|compose|draft|explain|describe|discuss|summari[sz]e|translate|rewrite"
+    r"|compare"
     r"|why|tell me|how (?:do|does|can|should))\b",
     re.I,
 )
@@ -69,7 +71,7 @@ def _kind_of(question: str, reply: str) -> Kind | None:
     if declared and not (wants_text and not (number and declared[-1].formal)):
         if kind := _declared_kind(reply, number, wants_number):
             return kind
-        if PLACEHOLDER.match(declared[-1].text) or len(reply) < 200:
+        if PLACEHOLDER.match(declared[-1].text) or (declared[-1].formal and len(reply) < 200):
             return None
     if len(reply) < 300 and REFUSAL.search(plain(reply)):
         return None

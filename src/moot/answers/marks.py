@@ -5,8 +5,10 @@ import re
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from moot.answers.markup import boxes
+from moot.answers.prose import PLACEHOLDER
 from moot.answers.voice import is_hearsay
 
 # Only the last marks can matter, and an answer is short. Both caps keep the work linear.
@@ -18,7 +20,8 @@ _ADVERB = (
     r"(?:(?:therefore|thus|then|indeed|still|actually|clearly|most likely|likely|probably|definitely),? )?"
 )
 _ANSWER = (
-    r"(?:\banswer|\b(?:correct|best|right|closest|final|my|most \w{4,12}) (?:option|choice|response|completion)"
+    r"(?:\banswer|\b(?:correct|best|right|closest|final|my|most \w{4,12}) (?:option|choice|response"
+    r"|completion)"
     r"|\bfinal result)"
 )
 _MARKER = re.compile(
@@ -29,8 +32,9 @@ _MARKER = re.compile(
     rf"|^[ \t#*]{{0,8}}(?:final |correct )?answer{_GAP}(?:\r?$|[-–—] )"
     r"|^####(?= ?[-$]{0,2}\d[\d,./]{0,30}(?: ?[a-z%]{1,12})?[ \r]{0,3}$)"
     r"|(?:答案|答え|答|정답)[*】]{0,2}[:：]|【答案】)"
-    r"|(?P<short_label>^(?-i:A):(?=[^\n]{1,60}\s{0,9}\Z))"
-    rf"|(?P<phrase>{_ANSWER}(?: (?:choice|option|here)| (?:to|for|among|from|based on) [^\n.:]{{1,80}}?)?{_GAP},? "
+    r"|(?P<short_label>^(?:(?-i:A)|choice|result):(?=[^\n]{1,60}\s{0,9}\Z))"
+    rf"|(?P<phrase>{_ANSWER}(?: (?:choice|option|here)| (?:to|for|among|from"
+    rf"|based on) [^\n.:]{{1,80}}?)?{_GAP},? "
     rf"{_ADVERB}(?:is|remains|(?:would|should|must|will|has to|seems to|appears to) be)\b,?{_GAP}{_ADVERB}"
     r"|\b(?:chang|revis|updat)(?:e|ed|ing) my answer(?: from [^\n ]{1,20})? to\b"
     r"|\b(?:respuesta(?: correcta| final)? es|réponse(?: correcte| finale)? est|antwort (?:ist|lautet))\b"
@@ -41,7 +45,8 @@ _MARKER = re.compile(
 )
 _QUOTED = re.compile(r"""(["'])((?:\\.|(?!\1)[^\\]|(?<=\w)'(?=\w))*+)\1""", re.S)
 _OTHER_FIELDS = re.compile(r""",\s*["'].*?["'\d]\s*\}""", re.S)
-_LEAD_IN = re.compile(r"(?:[\s:：]|[*_]{1,3}(?=[\s:])|```\w*)*")
+# Small models copy the prompt's slot and then fill it: "Answer: <number> 18".
+_LEAD_IN = re.compile(r"(?:<(?:number|letter|answer)>(?= ?[\w$(-])|[\s:：]|[*_]{1,3}(?=[\s:])|```\w*)*")
 _DISPLAY = re.compile(r"\\\[.*?\\\]|\$\$.*?\$\$", re.S)
 _SETTLED = re.compile(r"(?:\D[.。!]|\([A-Z]\)|\.\s)\s*$|\.\s+\w")
 
@@ -60,7 +65,8 @@ class Mark:
     delimited: bool = False
 
 
-def marks(reply: str) -> list[Mark]:
+@lru_cache(maxsize=16)  # Inferring a kind reads one reply several ways.
+def marks(reply: str) -> tuple[Mark, ...]:
     """The declarations that the writer makes in their own voice, in order."""
     found = [
         Mark(reply[start:end], at, end + 1, closed=True, delimited=True)
@@ -69,7 +75,8 @@ def marks(reply: str) -> list[Mark]:
     ]
     found += _worded(reply)
     own = [mark for mark in sorted(found, key=lambda mark: mark.start) if not _is_quoted(reply, mark.start)]
-    return [mark for mark in own if not _line_before(reply, mark.start).startswith(">")] or own
+    unquoted = [mark for mark in own if not _line_before(reply, mark.start).startswith(">")]
+    return tuple(unquoted or own)
 
 
 def _worded(reply: str) -> Iterator[Mark]:
@@ -93,8 +100,14 @@ def _worded(reply: str) -> Iterator[Mark]:
         display = _DISPLAY.match(rest)
         text = display[0] if display else rest.partition("\n")[0]
         closed = bool(display) or len(text) < len(rest) or bool(_SETTLED.search(text))
+        end = marker.end() + skipped + len(text)
+        text = (
+            re.sub(r"</\w+>\s*$|^<([^<>=]+)>\s*$", lambda m: m[1] or "", text)
+            if not PLACEHOLDER.match(text)
+            else text
+        )
         formal = not (marker["phrase"] or marker["aside"] or marker["short_label"])
-        yield Mark(text.strip(), start, marker.end() + skipped + len(text), closed, formal)
+        yield Mark(text.strip(), start, end, closed, formal)
 
 
 def _value(rest: str, marker: re.Match[str]) -> tuple[str, int, bool]:

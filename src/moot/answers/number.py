@@ -1,10 +1,12 @@
 """Reads a numeric answer."""
 
 import re
+from itertools import pairwise
 
+from moot.answers.marks import marks
 from moot.answers.markup import plain
 from moot.answers.numerals import Numeral, canonical, numerals, with_slashes
-from moot.answers.prose import NON_ANSWER, REFUSAL, sentences
+from moot.answers.prose import CONCLUDING, NON_ANSWER, REFUSAL, sentences
 from moot.answers.selection import ABSTAINS, select
 
 _LEAD = re.compile(
@@ -12,10 +14,17 @@ _LEAD = re.compile(
     r"|a total of|US|Rs\.?|EUR|USD|约)*",
     re.I,
 )
-_ALTERNATIVE = re.compile(r"[^\d,;=]{0,20}?,? ?\(?(?:\bor\b|或者?)(?: maybe| possibly| perhaps)? \$?$", re.I)
+_ALTERNATIVE = re.compile(
+    r"[^\d,;=]{0,30}?[,;]? ?\(?(?:\bor\b|\botherwise,?|或者?)"
+    r"(?: maybe| possibly| perhaps| it (?:is|(?:might|could|may) be))? ?\$?$",
+    re.I,
+)
+_COMPOUND = re.compile(
+    r" ?(?:hours?|minutes?|years?|feet|foot|ft|dollars?),?(?: and)? \d+ ?(?:min|sec|month|inch|cent)"
+)
 _RANGE = re.compile(r"%? ?(?:-|to|,|and) ?\$?$")
 _SYMBOLIC_AFTER = re.compile(
-    r"\$? ?(?:[-+*×/÷^] ?(?:[$(\d\\]|[a-z]\b(?<![hsdgml]))|\\(?:pi|sqrt)|[π√])|:\d|[xyn]\b"
+    r"\$? ?(?:[-+*×/÷^] ?(?:[$(\d\\]|[a-z]\b(?<![hsdgml]))|\\(?:pi|sqrt|overline|bar)|[π√])|:\d|[xyn]\b"
 )
 _SYMBOLIC_BEFORE = re.compile(r"(?:[+*×/÷^√]|(?:\b[a-z]|[\d)]) ?-|sqrt ?[{(]|\\[a-z]+\{|\}\{|\d:) ?\$?$")
 _NOT_A_VALUE = re.compile(
@@ -28,18 +37,26 @@ _SETTING = re.compile(
 )
 _COPULA = re.compile(r"(?:\b(?:is|are|was|were|be)|:)(?: about| approximately| now)? \$?$", re.I)
 _RESULT = re.compile(
-    r"(?:[=≈]|\b(?:equals|(?:we|I|you) get|gives(?: us)?|yields|result(?:s|ing) in|round(?:s|ed)(?: up| down)? to"
-    r"|simplifies to))(?: about| approximately)?[ $€£]*$"
+    r"(?:[=≈]|\b(?:equals|(?:we|I|you) get|gives(?: us)?|yields|result(?:s|ing) in|round(?:s|ed)(?: up"
+    r"| down)? to"
+    r"|simplifies to|resulting in an? [a-z ]{1,20} of))(?: about| approximately)?[ $€£]*$"
 )
 _OPERAND = re.compile(r"\b(?:multipl|divid|subtract)[^,:=]*\b(?:by|from) \$?$", re.I)
 _PREMISE = re.compile(r"(?i:(?:so|therefore|thus),? )?(?i:since|if|as|because|after|when|given|to)\b.*?, ")
 _ASIDE = re.compile(
-    r",? (?:because|since|given that)\b|, as\b| \((?=\D*\d)(?!.*\).*=)"
+    r",? (?:because|since|given that)\b|, as\b| \((?=[^)\d]*\d)(?!.*\).*(?:=|equals|minus|plus))"
     r"|(?<=[a-z]) (?:(?<!up )(?<!down )(?<!equal )(?<!rounds )to (?!an? |the )[a-z]+|if|when)\b(?!.*=)"
 )
 
 
 def read_number(reply: str, *, truncated: bool) -> str | None:
+    first_line = reply[:40].partition("\n")[0]
+    if (
+        not (truncated or marks(reply) or CONCLUDING.search(reply))
+        and "\n\n" in reply[:40]
+        and (opening := bare_number(first_line))
+    ):
+        return opening
     return select(reply, marked_number, _stated, truncated=truncated)
 
 
@@ -61,7 +78,9 @@ def marked_number(passage: str) -> str | None:
     lead = _LEAD.match(text)
     if not (found and lead and found[0].start <= lead.end()):
         # "The answer is correct, as step 2 shows" is a remark on the answer.
-        remark = re.match(r"(?!that |the |x\b)(?:[a-z]+\b)(?! ?=)", text) and not text.startswith("either")
+        remark = re.match(r"(?!that |the |there |x\b)(?:[a-z]+\b)(?! ?=)", text) and not text.startswith(
+            "either"
+        )
         if NON_ANSWER.match(text) or REFUSAL.search(text):
             return ABSTAINS
         return (
@@ -126,7 +145,7 @@ def _checked(numeral: Numeral, found: list[Numeral], text: str) -> str:
     """The value, unless it is one of two on offer or part of a formula."""
     index = found.index(numeral)
     around = found[max(0, index - 1) : index + 2]
-    for left, right in zip(around, around[1:], strict=False):
+    for left, right in pairwise(around):
         between = text[left.end : right.start]
         # "90 minutes, or 1.5 hours" restates the answer in another unit.
         units = [re.match(r" ?([a-z%]*)", text[n.end :]) for n in (left, right)]
@@ -134,5 +153,7 @@ def _checked(numeral: Numeral, found: list[Numeral], text: str) -> str:
         restated = len(names) == 2 or (names == {"%"} and "%" not in between and "/" in text)
         if left.value != right.value and _ALTERNATIVE.match(between) and not restated:
             return ABSTAINS
+    if any(_COMPOUND.match(text, n.end) for n in around if n.start <= numeral.start):
+        return ABSTAINS
     symbolic = _SYMBOLIC_AFTER.match(text, numeral.end) or _SYMBOLIC_BEFORE.search(text[: numeral.start])
     return ABSTAINS if symbolic or numeral.value is None else canonical(numeral.value)

@@ -24,15 +24,17 @@ _NUMERAL = re.compile(
     r"(?P<minus>(?<![\w)%])(?<![\d)%] )-[$€£¥₹]?|\b(?:negative|(?<!\d )minus) [$€£¥₹]?)?(?:"
     r"(?<![a-z\d_^.])(?<!\^[{-])(?<!\^\{-)(?:"
     r"(?:(?P<whole>\d++)(?: and | |-))?(?P<top>\d++(?:\.\d++)?) ?/ ?(?P<bottom>-?\d++(?:\.\d++)?)(?!,\d{3})"
-    r"|(?P<digits>(?:\d{1,3}(?:,\d{3})++|\d{1,2}(?:,\d\d(?=,))++,\d{3}|\d{1,3}(?:[ _']\d{3})++)(?!\d)(?:\.\d++)?"
+    r"|(?P<digits>(?:\d{1,3}(?:,\d{3})++|\d{1,2}(?:,\d\d(?=,))++,\d{3}"
+    r"|\d{1,3}(?:[ _']\d{3})++)(?!\d)(?:\.\d++)?"
     r"|(?P<comma>(?:\d{1,3}(?:\.\d{3})++|\d++),\d{1,2}(?![\d,]))|\d++(?:\.\d++)?|\.\d++)"
     r"(?:e(?P<e>[-+]?\d++)| ?[×x*] ?10 ?\^ ?[{(]?(?P<ten>[-+]?\d++)[})]?|\^[{(]?(?P<power>-?\d++)[})]?)?"
-    rf"(?: ?(?P<scale>{_SCALE})(?![a-z]))?)"
+    rf"(?: ?(?P<scale>{_SCALE})(?![a-z])|(?P<k>(?-i:k)\b))?)"
     rf"|\b(?P<words>(?:{_BELOW_100}|a(?= (?:{_SCALE})))"
     rf"(?: (?:{_SCALE})\b(?:(?: and|,)? {_BELOW_100})?){{0,8}})"
     rf"(?:[- ](?P<part>{'|'.join(_PARTS)})s?\b(?![- ]grade))?)(?P<half> and a half)?",
     re.I,
 )
+_REPEATING = re.compile(r"(?<![\d.])(\d{1,20}\.(\d{0,20}))\\(?:overline|bar)\{(\d{1,20})\}")
 _LATEX_FRACTION = re.compile(r"\\[dtc]?frac ?(?:\{ ?(-?[\d.,]+) ?\}|(\d)) ?(?:\{ ?(-?[\d.,]+) ?\}|(\d))")
 
 
@@ -48,7 +50,12 @@ class Numeral:
 def with_slashes(text: str) -> str:
     r"""Rewrites `1\frac{3}{4}` as `1 3/4`, so that one grammar reads both."""
     text = re.sub(r"(?<=\d)(?=\\[dtc]?frac)", " ", text)
+    text = _REPEATING.sub(_repeating, text)
     return _LATEX_FRACTION.sub(lambda m: f"{m[1] or m[2]}/{m[3] or m[4]}".replace(",", ""), text)
+
+
+def _repeating(match: re.Match[str]) -> str:
+    return str(Fraction(match[1]) + Fraction(int(match[3]), int("9" * len(match[3]) + "0" * len(match[2]))))
 
 
 def numerals(text: str) -> Iterator[Numeral]:
@@ -81,6 +88,7 @@ def _value(match: re.Match[str]) -> Fraction:
         if abs(exponent) * (len(digits) if match["power"] else 1) > _MOST_DIGITS:
             raise OverflowError
         value = value**exponent if match["power"] else value * Fraction(10) ** exponent
+        value *= 1000 if match["k"] else 1
         value *= _SCALES[match["scale"].lower()] if match["scale"] else 1
     value += Fraction(1, 2) if match["half"] else 0
     return -value if match["minus"] else value

@@ -19,9 +19,11 @@ _DANGLING = re.compile(
     r"|in|as|at|so|then|but|if|has|have|gets?|plus|minus|times|equals|will|she|he|they|because|each))$"
 )
 UNDER_WAY = re.compile(
-    r"\W*(?:(?:so|now|then|finally),? )?(?:first(?:ly)?,|second(?:ly)?,|next\b|step \d|let'?s\b|let (?:me|us)\b"
+    r"\W*(?:(?:so|now|then|finally),? |to find [^,]*, )?(?:first(?:ly)?,|second(?:ly)?,|next\b|step \d|let'?s\b"
+    r"|let (?:me|us)\b"
     r"|let \w\b|suppose|assume|wait\b|hmm|(?:we|i) (?:need|have|want|still need) to\b"
-    r"|.*\b(?:this works|checks out)\b|check:|(?:we|i) (?:can |will |must )?(?:now |then )?(?:multiply|divide|add|subtract|calculate|compute|solve)\b"
+    r"|.*\b(?:this works|checks out)\b|check:|(?:we|i) (?:can |will |must )?(?:now |then )?(?:multiply"
+    r"|divide|add|subtract|calculate|compute|solve)\b"
     r"(?!.*(?:=|\bget\b)))",
     re.I,
 )
@@ -35,7 +37,9 @@ CONCLUDING = re.compile(
 )
 REFUSAL = re.compile(
     r"\b(?:can ?not|can't|could not|couldn't|unable to|impossible to|not possible to|not able to|won't)"
-    r" (?:be )?(?:\w+ly )?(?:determin|answer|solv|calculat|comput|provid|help|assist|say|tell|know|decid|choos)"
+    r" (?:be )?(?:\w+ly )?(?:determin|answer|solv|calculat|comput|provid|help|assist|say|tell|know"
+    r"|decid|choos)"
+    r"|\bI (?:can't|cannot) do\b|\bas an AI\b"
     r"|\bI (?:do not|don't) (?:know|have enough)|\bI(?: am|'m) (?:not sure|unsure|unable)"
     r"|\b(?:not enough|insufficient|need more) (?:information|data|context)|无法(?:确定|回答)|不知道",
     re.I,
@@ -60,7 +64,7 @@ def sentences(text: str) -> list[str]:
 
 def is_cut_off(text: str) -> bool:
     """Whether the text stops where no sentence or formula can."""
-    last = text[-_TAIL:].rstrip().rpartition("\n")[2]
+    last = re.sub(r"\n[-*_=]{3,}$", "", text[-_TAIL:].rstrip()).rstrip().rpartition("\n")[2]
     last = re.sub(r"(?<=[^\s*])\*{1,3}$", "", last)
     if last.endswith((".", "!", "。")) and not last.endswith("..."):
         return False

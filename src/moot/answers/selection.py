@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable
 
 from moot.answers.marks import Mark, marks
-from moot.answers.prose import CONCLUDING, PLACEHOLDER, conclusions, sentences
+from moot.answers.prose import PLACEHOLDER, conclusions, sentences
 from moot.answers.voice import own_words
 
 ABSTAINS = ""
@@ -15,10 +15,14 @@ Reader = Callable[[str], str | None]
 
 _RETRACTION = re.compile(
     r"\b(?:wait|actually|no|oops|sorry|hmm)\b[,.!]{0,3} (?:no, )?(?:(?:that|this)(?:'s| is| was) "
-    r"(?:wrong|incorrect|not (?:right|correct))|I (?:made (?:a|an) (?:mistake|error)|was wrong|forgot|mis\w+))",
+    r"(?:wrong|incorrect|not (?:right|correct))|I (?:made (?:a|an) (?:mistake|error)|was wrong|forgot"
+    r"|mis\w+))",
     re.I,
 )
 _JOINT = re.compile(r"(?:[ ,$*)\]\\]|text\{){0,9}(or|and)[ $*(\\}]{1,9}(?:maybe |possibly )?\$?")
+_FIRST_STEP = re.compile(r"1[.)] [A-Z*]")
+_SECOND_THOUGHT = re.compile(r"\s{1,9}(?:Actually|Wait|Correction)\b")
+_INFERENCE = re.compile(r"(?:^|, )\W{0,3}(?:so|therefore|thus|hence|in total|altogether|the total)\b", re.I)
 _NEXT_QUESTION = re.compile(r"\n(?:Q|Question|Problem|User|Human): ")
 
 
@@ -28,10 +32,12 @@ def select(reply: str, marked: Reader, unmarked: Reader, *, truncated: bool) -> 
     # A base model runs on into a question of its own making.
     if found and (invented := _NEXT_QUESTION.search(reply, found[0].end)):
         reply, truncated = reply[: invented.start()], False
-        found = [mark for mark in found if mark.start < invented.start()]
+        found = tuple(mark for mark in found if mark.start < invented.start())
     empty = False
     for index, mark in reversed(list(enumerate(found))):
         if truncated and not mark.closed:
+            continue
+        if _FIRST_STEP.match(mark.text) and re.search(r"\n\W{0,4}2[.)] ", reply[mark.end : mark.end + 2000]):
             continue
         if not mark.text or PLACEHOLDER.match(mark.text):
             empty = True
@@ -49,8 +55,10 @@ def select(reply: str, marked: Reader, unmarked: Reader, *, truncated: bool) -> 
             and marked(found[index - 1].text) != answer
         ):
             return None
-        if not (mark.delimited or truncated) and _opens_reasoning(mark.text, reply[mark.end :]):
-            return _concluded(reply, lambda s: unmarked(s) if CONCLUDING.match(s) else None) or answer or None
+        provisional = _SECOND_THOUGHT.match(reply, mark.end) or _opens_reasoning(mark, reply)
+        if provisional and not truncated:
+            later = reply[mark.end - len(mark.text) :]
+            answer = _concluded(later, lambda s: unmarked(s) if _INFERENCE.search(s) else None) or answer
         return answer or None
     return None if truncated or empty else _concluded(reply, unmarked)
 
@@ -68,7 +76,8 @@ def _is_alternative(reply: str, earlier: Mark, mark: Mark) -> bool:
     return bool(joint and (joint[1] == "or" or reply[mark.start] != "\\"))
 
 
-def _opens_reasoning(text: str, rest: str) -> bool:
+def _opens_reasoning(mark: Mark, reply: str) -> bool:
     """Whether a label heads the whole solution, as in "Answer: She starts with 16 eggs. Then..."."""
-    said = sentences(text)
-    return bool(said and re.match(r"[A-Z][a-z]+,?(?: \S+){3}", said[0]) and (said[1:] or rest.strip()))
+    said = [] if mark.delimited else sentences(mark.text)
+    working = said and re.match(r"[A-Z][a-z]+,?(?: \S+){3}|\$?\d[^=]*[-+*/×x][^=]*=", said[0])
+    return bool(working and (said[1:] or reply[mark.end :].strip()))

@@ -43,6 +43,8 @@ def _marked(passage: str) -> str | None:
         text = corrected[1]
     if not text or _REMARK.match(text) or PLACEHOLDER.match(text):
         return None
+    if text.startswith("that ") and len(text.split()) > _MOST_WORDS:
+        return None
     if opening := _YES_OR_NO.match(text):
         return opening[1]
     text = _EXPLANATION.split(text)[0].rstrip(" .!,。").strip(" \"'")

@@ -8,7 +8,8 @@ from moot.answers.thinking import visible
 
 _ANSWER_LINE = re.compile(
     r"(?:^|(?<=[.!] )|(?<=</think>))[ \t#*_]{0,8}"
-    r"(?:(?:(?:so|thus|therefore),? )?(?:the |my )?final answer is\b:?|(?:final )?answer[ *_]{0,3}[:：]|答案[:：])(.*)",
+    r"(?:(?:(?:so|thus|therefore),? )?(?:the |my )?final answer is\b:?|(?:final )?answer[ *_]{0,3}[:：]"
+    r"|答案[:：])(.*)",
     re.I,
 )
 _ABOUT_A_PEER = re.compile(r"\W*(?:agent|peer) \w+\b.{0,30}:\W*$", re.I)

@@ -41,7 +41,7 @@ def same_value(a: str, b: str) -> bool:
 @cache
 def _pool(pid: int) -> "ProcessPool":
     """One pool per process: a forked child inherits the object but not its threads."""
-    from loky.backend import get_context
+    from loky.backend import get_context  # type: ignore[import-untyped]
     from pebble import ProcessPool
 
     # "spawn" would run an unguarded script a second time, and "fork" can deadlock beside threads.
@@ -51,7 +51,7 @@ def _pool(pid: int) -> "ProcessPool":
 
 
 def _close(pool: "ProcessPool") -> None:
-    pool.stop()
+    pool.stop()  # type: ignore[no-untyped-call]
     pool.join()
 
 

@@ -10,14 +10,16 @@ _SOMEONE_ELSE = re.compile(
     rf"|\b(?:they|others|some|majority|s?he) (?:\w+ )?{_SPEECH}"
     rf"|\b{_PEER}(?: #?\w{{1,2}})?(?:['’]s?|\*{{0,2}}:\*{{0,2}}) (?:the |final )*(?:$|answer)"
     rf"|\baccording to (?:the )?{_PEER}|\bI (?:\w+ly )?(?:thought|said)\b"
-    r"|\b(?:their|his|her|previous|earlier|original|initial|first|wrong|incorrect|tempting) (?:final )?(?:$|answer)"
+    r"|\b(?:their|his|her|previous|earlier|original|initial|first|wrong|incorrect"
+    r"|tempting) (?:final )?(?:$|answer)"
     r"|\b(?:if|whether|suppose|assume|assuming|unless|(?:not|n't) (?:think|believe|agree|mean|sure))"
     r" (?:that )?(?:the |my |our )?(?:final |correct )?(?:$|answer)"
     r"|\b(?:might|may|could) (?:think|say|assume)\b",
     re.I,
 )
 _TURN = re.compile(
-    r"(?=\b(?:but|however|yet|so|therefore|thus|I (?:still )?(?:agree|think|believe|maintain|get|got)|my final"
+    r"(?=\b(?:but|however|yet|so|therefore|thus|I (?:still )?(?:agree|think|believe|maintain|get|got)"
+    r"|my final"
     r"|correctly)\b|;)",
     re.I,
 )
