@@ -48,13 +48,14 @@ def count(replies: list[AIMessage]) -> tuple[int, int, int]:
 
 def vote(name: str, tokens: int) -> None:
     """Five samples of one question. Both sides are warmed up, and pay for their prompts."""
+    model = EmbeddedChatModel(model=name)
+    model.invoke([("system", "Warm up."), ("user", "Hi")], max_tokens=2)
+
     import torch
     from transformers import AutoModelForCausalLM, AutoTokenizer
 
     from moot.models.embedded.hardware import best_device
 
-    model = EmbeddedChatModel(model=name)
-    model.invoke([("system", "Warm up."), ("user", "Hi")], max_tokens=2)
     plain: Any = AutoModelForCausalLM.from_pretrained(name, dtype=torch.bfloat16)
     plain.to(best_device())
     question = PROBLEMS[0] + INSTRUCTION
@@ -135,7 +136,7 @@ def quality(name: str, tokens: int) -> None:
 
 
 if __name__ == "__main__":
-    parts = {"vote": (vote, 64), "debate": (debate, 256), "quality": (quality, 64)}
+    parts = {"vote": (vote, 32), "debate": (debate, 256), "quality": (quality, 48)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("--model", default=DEFAULT_MODEL)

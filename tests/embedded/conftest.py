@@ -1,6 +1,11 @@
+import os
+
 import pytest
 
 from moot.models.embedded import EmbeddedChatModel
+
+# As `load` does, but here test modules import torch first.
+os.environ.setdefault("GOMP_SPINCOUNT", "3000")
 
 SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 

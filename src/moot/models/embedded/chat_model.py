@@ -1,6 +1,7 @@
 """The embedded model as a LangChain chat model."""
 
 import asyncio
+import os
 import secrets
 import threading
 from collections.abc import Callable
@@ -39,6 +40,9 @@ class EmbeddedChatModel(BaseChatModel):
         with _loading:
             if self._key in _loaded:
                 return
+            # OpenMP reads this when torch is imported. By default its threads spin for milliseconds at
+            # every barrier, which slows a pass many times over when another program wants a core.
+            os.environ.setdefault("GOMP_SPINCOUNT", "3000")
             try:
                 from moot.models.embedded.loading import load_scheduler
             except ImportError as error:
