@@ -44,6 +44,10 @@ def test_keeps_earlier_blocks_that_the_solution_needs():
     )
 
 
+def test_a_bare_function_body_keeps_its_shape():
+    assert extract("    total = a + b\n    return total\n", "code") == "total = a + b\nreturn total"
+
+
 def test_a_program_may_mention_think_tags():
     code = 'def strip(text):\n    return text.split("</think>")[-1]'
     assert extract(fenced(code), "code") == code

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from string import ascii_uppercase
+from textwrap import dedent
 
 from moot.answers.choice import read_choice
 from moot.answers.code import read_code
@@ -32,7 +33,8 @@ def extract(
     _check_choices(choices)
     if kind == "auto":
         kind = "choice" if choices else infer_kind("", [reply])
-    text = visible(reply)
+    # Stripping only the first line of an indented function body would break it.
+    text = visible(dedent(reply) if kind == "code" else reply)
     if not text or kind == "text":
         return text or None
     # A final newline is the proof that the last line of a truncated reply is whole.

@@ -19,7 +19,8 @@ _DANGLING = re.compile(
     r"|in|as|at|so|then|but|if|has|have|gets?|plus|minus|times|equals|will|she|he|they|because|each))$"
 )
 UNDER_WAY = re.compile(
-    r"\W*(?:(?:so|now|then|finally),? |to find [^,]*, )?(?:first(?:ly)?,|second(?:ly)?,|next\b|step \d|let'?s\b"
+    r"\W*(?:(?:so|now|then|finally),? |to find [^,]*, )?"
+    r"(?:first(?:ly)?,|second(?:ly)?,|next\b|step \d|let'?s\b"
     r"|let (?:me|us)\b"
     r"|let \w\b|suppose|assume|wait\b|hmm|(?:we|i) (?:need|have|want|still need) to\b"
     r"|.*\b(?:this works|checks out)\b|check:|(?:we|i) (?:can |will |must )?(?:now |then )?(?:multiply"
