@@ -1,0 +1,22 @@
+"""LLM voting, debate and self-correction as LangGraph graphs."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from moot.errors import InputError, MootError, RunError
+
+if TYPE_CHECKING:
+    from moot.answers import extract
+    from moot.engine import Pipeline, load
+    from moot.result import Result
+
+__all__ = ["InputError", "MootError", "Pipeline", "Result", "RunError", "extract", "load"]
+
+# LangGraph takes seconds to import, which `moot --help` and `moot.extract` should not pay.
+_LATE = {"extract": "moot.answers", "load": "moot.engine", "Pipeline": "moot.engine", "Result": "moot.result"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LATE:
+        raise AttributeError(f"module 'moot' has no attribute '{name}'")
+    return getattr(import_module(_LATE[name]), name)

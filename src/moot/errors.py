@@ -1,6 +1,7 @@
 """Errors that Moot raises on purpose. Each message names the cause and the fix."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from difflib import get_close_matches
 
 
@@ -16,12 +17,41 @@ class RunError(MootError):
     """A run could not go on. The command exits with status 1."""
 
 
-class EndpointError(RunError):
-    """No call to this model can succeed: a wrong key, an unknown model, a spent quota."""
+class EndpointError(InputError):
+    """No call to this model can succeed: a dead address, a wrong key, an unknown model, a spent quota."""
 
 
 class CallError(RunError):
     """One call failed for good. Other calls may still succeed."""
+
+
+class BudgetError(RunError):
+    """A call was not sent, because it would overrun the budget."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One fault in a file, and the graph node that has it, if any."""
+
+    file: str
+    line: int
+    message: str
+    node: str | None = None
+
+    def __str__(self) -> str:
+        node = f"node '{self.node}': " if self.node else ""
+        return f"{self.file}:{self.line}: {node}{self.message}"
+
+
+class FileError(InputError):
+    """Everything that is wrong with a file and the files that it names."""
+
+    def __init__(self, *problems: Problem) -> None:
+        super().__init__(*problems)
+        self.problems = list(dict.fromkeys(problems))
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.problems))
 
 
 def suggest(name: object, known: Iterable[str]) -> str:

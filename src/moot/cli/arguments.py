@@ -1,0 +1,86 @@
+"""Every command and flag."""
+
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+KINDS = ("auto", "number", "choice", "math", "short", "text", "code")
+LISTS = ("graphs", "agents", "prompts", "runs")
+GRAPH_HELP = "a name or a path, with parameters if any: debate:rounds=3,topology=ring"
+
+_MODEL_FLAGS: dict[str, tuple[type, str, str]] = {
+    "base_url": (
+        str,
+        "URL",
+        "an OpenAI-compatible endpoint (default: OPENAI_BASE_URL, else the embedded model)",
+    ),
+    "seed": (int, "N", "the same seed gives the same transcript, from the store where it can"),
+    "concurrency": (int, "N", "the most requests in flight (default: 32 for each endpoint)"),
+    "max_calls": (int, "N", "stop before making more calls than this"),
+    "max_total_tokens": (int, "N", "stop before using more tokens than this"),
+    "reply_tokens": (int, "N", "the longest reply, in place of each agent's"),
+    "temperature": (float, "T", "in place of each agent's"),
+    "timeout": (float, "SECONDS", "for one request (default: 300)"),
+    "retries": (int, "N", "further tries after a passing fault (default: 4)"),
+}
+
+
+def model_options(args: Namespace) -> dict[str, Any]:
+    return {name: getattr(args, name) for name in ("model", *_MODEL_FLAGS)}
+
+
+def _add_model_flags(command: ArgumentParser) -> None:
+    group = command.add_argument_group("model")
+    group.add_argument(
+        "-m", "--model", help="a model on the endpoint; with no endpoint, a hub name or a folder"
+    )
+    for name, (kind, metavar, text) in _MODEL_FLAGS.items():
+        group.add_argument(f"--{name.replace('_', '-')}", type=kind, metavar=metavar, help=text)
+
+
+def parser() -> ArgumentParser:
+    root = ArgumentParser(
+        prog="moot",
+        description="LLM voting, debate and self-correction, with the cost of each in plain sight.",
+        epilog='Try: moot ask "What is 17 * 23?" -g debate:agents=3,rounds=1',
+        allow_abbrev=False,
+    )
+    commands = root.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(name: str, text: str, module: str | None = None, *, json: bool = True) -> ArgumentParser:
+        added = commands.add_parser(name, help=text, description=text, allow_abbrev=False)
+        added.set_defaults(module=module or name)
+        if json:
+            added.add_argument("--json", action="store_true", help="print one JSON document and nothing else")
+        return added
+
+    ask = command("ask", "answer a question with a graph")
+    ask.add_argument("question", metavar="QUESTION", help="the question, or - to read it from standard input")
+    ask.add_argument("-g", "--graph", default="vote", help=f"{GRAPH_HELP} (default: vote)")
+    ask.add_argument("--kind", choices=KINDS, default="auto", help="how answers are read and compared")
+    ask.add_argument(
+        "--choice", action="append", metavar="TEXT", help="one option of a multiple choice; repeat it"
+    )
+    ask.add_argument("--transcript", action="store_true", help="print every turn before the answer")
+    _add_model_flags(ask)
+
+    show = command("show", "print a stored run's transcript")
+    show.add_argument(
+        "run", nargs="?", metavar="RUN", help="its id, or the start of it (default: the newest)"
+    )
+    show.add_argument(
+        "--prompts", action="store_true", help="also print the messages that each turn was sent"
+    )
+
+    check = command("check", "check graphs without making a call, and give their least and most calls")
+    check.add_argument("graphs", nargs="*", metavar="GRAPH", help=f"{GRAPH_HELP} (default: all)")
+
+    listing = command("list", "list graphs, agents, prompts or runs", "listing")
+    listing.add_argument("what", nargs="?", choices=LISTS, default="graphs")
+
+    init = command("init", "copy the built-in graphs, agents and prompts into a folder, to edit", json=False)
+    init.add_argument("folder", nargs="?", default=".", metavar="FOLDER")
+
+    ui = command("ui", "open the local MLflow UI", json=False)
+    ui.add_argument("--port", type=int, default=5000)
+    ui.add_argument("--no-browser", action="store_true", help="only print the address")
+    return root

@@ -1,0 +1,85 @@
+"""moot list"""
+
+import json
+from argparse import Namespace
+from datetime import UTC, datetime
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from moot.cli.terminal import one_line
+from moot.errors import InputError
+from moot.spec import load_spec
+from moot.workspace import Document, Workspace
+
+NEWEST_RUNS = 50
+
+
+def _describe(workspace: Workspace, folder: str, name: str) -> dict[str, Any]:
+    if folder == "prompts":
+        return {}
+    try:
+        if folder == "graphs":
+            spec = load_spec(name, workspace)
+            calls = {"least": spec.calls[0], "most": spec.calls[1]}
+            return {"calls": calls, "description": spec.description, "params": spec.params}
+        return {"description": Document.read(workspace.find(folder, name)).data.get("description", "")}
+    except InputError as error:
+        return {"description": f"Broken: {error}"}
+
+
+def _runs(workspace: Workspace) -> list[dict[str, Any]]:
+    from moot.store import Store
+
+    return [
+        {
+            "run_id": run.id,
+            "started": datetime.fromtimestamp(run.started, UTC).astimezone().isoformat(" ", "minutes"),
+            "status": run.status,
+            "graph": run.record["graph"]["name"],
+            "question": run.record["task"]["question"],
+            "answer": run.record["result"]["answer"],
+        }
+        for run in Store(workspace.home).runs(NEWEST_RUNS)
+    ]
+
+
+def _cell(column: str, value: Any) -> str:
+    if value is None:
+        return ""
+    if column == "calls":
+        return "-".join(dict.fromkeys(map(str, value.values())))
+    if column == "params":
+        return " ".join(f"{key}={'' if item in (None, []) else item}" for key, item in value.items())
+    return one_line(str(value), 40 if column in ("question", "answer") else 400)
+
+
+def main(args: Namespace) -> int:
+    workspace = Workspace()
+    if args.what == "runs":
+        rows = _runs(workspace)
+    else:
+        rows = [
+            {
+                "name": name,
+                **_describe(workspace, args.what, name),
+                "origin": workspace.origin(args.what, name),
+            }
+            for name in workspace.files(args.what)
+        ]
+    if args.json:
+        print(json.dumps({args.what: rows}, indent=2))
+    elif not rows:
+        print(f"There are no {args.what} yet.")
+    else:
+        columns = list(max(rows, key=lambda row: len(row)))
+        table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+        for column in columns:
+            table.add_column(column, no_wrap=column == columns[0], overflow="fold")
+        for row in rows:
+            table.add_row(*(Text(_cell(column, row.get(column))) for column in columns))
+        Console().print(table)
+    return 0

@@ -1,0 +1,17 @@
+"""Ports for the commands that listen."""
+
+import socket
+
+from moot.errors import InputError
+
+
+def require_free(port: int, host: str = "127.0.0.1") -> None:
+    try:
+        socket.create_server((host, port)).close()
+    except (OSError, OverflowError) as error:
+        raise InputError(f"Cannot listen on {host}:{port} ({error}). Choose another with --port.") from None
+
+
+def is_listening(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0

@@ -1,0 +1,86 @@
+"""Transcripts and results on the terminal. Model text goes in as Text, never as markup."""
+
+from itertools import groupby
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.rule import Rule
+from rich.text import Text
+
+from moot.cli.terminal import count, one_line, printable
+from moot.result import Result
+from moot.state import Turn
+
+
+def gist(turn: Turn) -> Text:
+    """What a turn came to, in a few words."""
+    if turn["error"]:
+        return Text(f"failed: {one_line(turn['error'], 200)}", "red")
+    if turn["type"] != "position":
+        said = Text(" ".join([turn["type"], *(one_line(str(value), 40) for value in turn["data"].values())]))
+    elif turn["answer"] is None:
+        said = Text("no answer", "yellow")
+    else:
+        said = Text(one_line(turn["answer"], 60), "bold")
+    return Text.assemble(said, (f"  ({', '.join(turn['flags'])})" if turn["flags"] else "", "dim"))
+
+
+def print_transcript(console: Console, turns: list[Turn], *, prompts: bool = False) -> None:
+    authors = {turn["id"]: turn["agent"] for turn in turns}
+    for (_, node, round_), step in groupby(turns, lambda turn: (turn["step"], turn["node"], turn["round"])):
+        console.print(Rule(Text(f"round {round_} · {node}"), align="left", style="dim"))
+        for turn in step:
+            read = ", ".join(dict.fromkeys(authors[shown] for shown in turn["shown"]))
+            console.print(
+                Text.assemble((turn["agent"], "cyan"), "  ", gist(turn), (read and f"  read {read}", "dim"))
+            )
+            for message in turn["messages"] if prompts else ():
+                console.print(
+                    Padding(
+                        Text(f"[{message['role']}] {printable(message['content'])}", "dim"),
+                        (0, 0, 1, 4),
+                        expand=False,
+                    )
+                )
+            console.print(Padding(Text(printable(turn["text"]).strip()), (0, 0, 1, 2), expand=False))
+
+
+def _cost(result: Result) -> str:
+    prompt, completion = result.tokens["prompt"], result.tokens["completion"]
+    tokens = "tokens not reported by the model"
+    if prompt is not None and completion is not None:
+        tokens = f"{prompt + completion:,} tokens ({prompt:,} prompt + {completion:,} completion)"
+    stored = result.calls - (result.spent["calls"] or 0)
+    calls = count(result.calls, "call") + (f" ({stored} from the store)" if stored > 0 else "")
+    return f"{calls} · {tokens} · {result.seconds:.1f} s"
+
+
+def print_result(console: Console, result: Result, *, with_text: bool) -> None:
+    long = result.kind in ("text", "code") and result.answer is not None
+    if (with_text or long) and result.text:
+        console.print(Text(printable(result.text) + "\n"), soft_wrap=True)
+    tally = [f"{one_line(answer, 24)} ×{votes}" for answer, votes in result.votes.items()]
+    tally += [f"no answer ×{result.unanswered}"] if result.unanswered else []
+    changes = [
+        f"{change['agent']} {one_line(change['before'] or 'no answer', 24)} → "
+        f"{one_line(change['after'] or 'no answer', 24)} (round {change['round']})"
+        for change in result.changes
+    ]
+    talked = any(turn["type"] == "position" and turn["round"] for turn in result.turns)
+    rows = [
+        ("Answer", "the text above" if long else result.answer or "none could be read", "bold green"),
+        ("Votes", ", ".join(tally) + (" (a tie, broken by the seed)" if result.tie else ""), ""),
+        ("Changed", "; ".join(changes) or ("nobody" if talked and not long else ""), ""),
+        ("Cost", _cost(result), ""),
+        (
+            "Run",
+            f"{result.run_id} · {result.graph} · seed {result.seed} · stopped: {result.stop_reason}",
+            "dim",
+        ),
+        *(("Warning", warning, "yellow") for warning in result.warnings),
+    ]
+    for label, text, style in rows:
+        if text:
+            console.print(
+                Text.assemble((f"{label + ':':<9}", "dim"), (printable(text), style)), soft_wrap=True
+            )

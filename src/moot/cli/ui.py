@@ -1,0 +1,68 @@
+"""moot ui"""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+import webbrowser
+from argparse import Namespace
+from contextlib import suppress
+
+from moot.cli.ports import is_listening, require_free
+from moot.errors import RunError
+from moot.store import Store
+from moot.tracking import Tracker, local_uri, quiet_environment
+from moot.workspace import Workspace
+
+
+def _show(url: str, args: Namespace, note: str = "") -> None:
+    print(f"MLflow is at {url}{note}", flush=True)
+    if not args.no_browser:
+        webbrowser.open(url)
+
+
+def main(args: Namespace) -> int:
+    home = Store(Workspace().home).home
+    uri = os.environ.get("MLFLOW_TRACKING_URI") or local_uri(home)
+    remote = uri.startswith(("http://", "https://"))
+    if not remote:
+        require_free(args.port)
+    tracker = Tracker.of(home)
+    tracker.notify()  # runs that MLflow missed while it was down
+    tracker.close()
+    if remote:
+        _show(uri, args)
+        return 0
+
+    log = home / "mlflow-ui.log"
+    command = [sys.executable, "-P", "-m", "mlflow", "server", "--backend-store-uri", uri, "--workers", "1"]
+    command += [
+        "--host",
+        "127.0.0.1",
+        "--port",
+        str(args.port),
+        "--artifacts-destination",
+        str(home / "artifacts"),
+    ]
+    # Its job runners are several more processes, and viewing runs needs none of them.
+    environment = {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false", **quiet_environment()}
+    for ending in (signal.SIGTERM, *([signal.SIGHUP] if os.name == "posix" else [])):
+        signal.signal(ending, signal.default_int_handler)
+    with log.open("w") as output:
+        server = subprocess.Popen(
+            command, stdout=output, stderr=output, env=environment, start_new_session=True
+        )
+    try:
+        while not is_listening(args.port) and server.poll() is None:
+            time.sleep(0.2)
+        if server.poll() is None:
+            _show(f"http://127.0.0.1:{args.port}/#/experiments", args, " (Ctrl-C stops it)")
+        server.wait()
+    except KeyboardInterrupt:
+        return 0
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(server.pid, signal.SIGTERM) if os.name == "posix" else server.terminate()
+        server.wait()
+    raise RunError(f"The MLflow UI stopped with status {server.returncode}. Its log is in {log}.")

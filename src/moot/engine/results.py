@@ -1,0 +1,55 @@
+"""A final state, summed up as a result."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from moot.engine.session import Session
+from moot.result import Result
+from moot.state import Outcome, State, Turn, total_usage
+from moot.transcript import Transcript
+
+# Short replies such as "Answer: 4" can be identical by right.
+_SHORTEST_SUSPECT = 200
+
+
+def _warnings(transcript: Transcript, unanswered: list[Turn]) -> Iterator[str]:
+    for error, count in Counter(turn["error"] for turn in transcript.turns if turn["error"]).items():
+        agents = ", ".join(dict.fromkeys(t["agent"] for t in transcript.turns if t["error"] == error))
+        yield f"{count} call{'s' * (count > 1)} failed ({agents}): {error}"
+    if unanswered:
+        cut = any("truncated" in turn["flags"] for turn in unanswered)
+        fix = " A reply hit the token limit: raise --reply-tokens." if cut else ""
+        yield f"No answer could be read from {', '.join(turn['agent'] for turn in unanswered)}.{fix}"
+    openings = [turn["text"] for turn in transcript if turn["type"] == "position" and turn["step"] == 0]
+    if len(openings) > 2 and len(set(openings)) == 1 and len(openings[0]) >= _SHORTEST_SUSPECT:
+        yield "All samples have identical text, so their vote adds nothing. Check the temperature and the server."
+
+
+def summarize(run_id: str, graph: str, state: State, session: Session, seconds: float) -> Result:
+    transcript = Transcript(state.get("turns", {}).values())
+    outcome = state.get("result") or Outcome(answer=None, text="", votes={}, tie=False)
+    kind = state.get("kind", state["task"]["kind"])
+    unanswered = [turn for turn in transcript.positions() if turn["answer"] is None]
+    sent = [span["usage"] for span in session.call_spans if span["usage"] and not span["stored"]]
+    paid = total_usage(sent)
+    known = paid["prompt"] is not None and paid["completion"] is not None
+    return Result(
+        run_id=run_id,
+        **outcome,
+        stop_reason=state["stop_reason"],
+        calls=sum(len(turn["calls"]) for turn in transcript.turns),
+        tokens=total_usage(turn["usage"] for turn in transcript.turns),
+        spent={
+            "calls": len(sent),
+            "tokens": (paid["prompt"] or 0) + (paid["completion"] or 0) if known else None,
+        },
+        failed=sum(turn["error"] is not None for turn in transcript.turns),
+        unanswered=len(unanswered),
+        warnings=list(_warnings(transcript, unanswered)),
+        changes=[] if kind in ("text", "code") else transcript.changes(kind),
+        graph=graph,
+        kind=kind,
+        seed=state["seed"],
+        seconds=round(seconds, 3),
+        turns=transcript.turns,
+    )

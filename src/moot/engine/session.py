@@ -1,0 +1,48 @@
+"""What one run of one question carries beside its state."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from moot.errors import MootError, RunError
+from moot.models.budget import Budget
+from moot.models.gateway import Gateway
+from moot.state import State, Turn
+
+SESSION = "moot_session"
+
+
+class Observer:
+    """Follows a run as it happens. Its methods are called from Moot's own threads."""
+
+    def node_started(self, node: str) -> None: ...
+
+    def turn_started(self, turn: Turn) -> None: ...
+
+    def turn_grew(self, turn: Turn, text: str) -> None: ...
+
+    def turn_ended(self, turn: Turn) -> None: ...
+
+
+@dataclass
+class Session:
+    gateway: Gateway
+    budget: Budget
+    observer: Observer = field(default_factory=Observer)
+    # Clock times and store hits differ between runs of one seed, so they stay out of the state.
+    node_spans: list[dict[str, Any]] = field(default_factory=list)
+    call_spans: list[dict[str, Any]] = field(default_factory=list)
+    turns: dict[str, Turn] = field(default_factory=dict)  # as they end, for a run that is cut short
+
+    @classmethod
+    def start(cls, gateway: Gateway, observer: Observer | None = None) -> "Session":
+        budget = Budget(gateway.options.max_calls, gateway.options.max_total_tokens)
+        return cls(gateway, budget, observer or Observer())
+
+
+class Halted(RunError):
+    """The graph cannot go on. It carries the state so far, which may already hold an answer."""
+
+    def __init__(self, reason: str, cause: MootError) -> None:
+        super().__init__(str(cause))
+        self.reason, self.cause = reason, cause
+        self.state: State = {}

@@ -1,0 +1,54 @@
+"""A speech, put into the messages that a model is sent."""
+
+from collections.abc import Mapping, Sequence
+from string import ascii_uppercase
+from typing import Any
+
+from moot.nodes import Speaking, Speech
+from moot.spec import GraphSpec
+from moot.spec.loading import SYSTEM_PROMPT
+from moot.state import Message, Task, Turn
+from moot.transcript import spoken
+
+Quotes = Mapping[str, Turn | Sequence[Turn]]
+
+
+def quoted(quotes: Quotes) -> list[Turn]:
+    return [turn for value in quotes.values() for turn in (value if isinstance(value, Sequence) else [value])]
+
+
+def _view(turn: Turn) -> dict[str, Any]:
+    """What a prompt may know of a turn. Its author's own messages and thinking are not part of it."""
+    return {
+        "agent": turn["agent"],
+        "node": turn["node"].rpartition("/")[2],
+        "round": turn["round"],
+        "text": spoken(turn),
+        "answer": turn["answer"],
+    }
+
+
+def compose(spec: GraphSpec, node: Speaking, task: Task, speech: Speech, quotes: Quotes) -> list[Message]:
+    """The messages that the speech adds to its conversation."""
+    choices = [{"letter": ascii_uppercase[i], "text": text} for i, text in enumerate(task["choices"])]
+    # The kind as it was asked, never as inferred, so that late samples get the same prompt as early ones.
+    known = {
+        "question": task["question"],
+        "choices": choices,
+        "kind": task["kind"],
+        "name": speech.speaker.name,
+    }
+    views = {
+        name: [*map(_view, value)] if isinstance(value, Sequence) else _view(value)
+        for name, value in quotes.items()
+    }
+    fresh = speech.follows is None
+    variables = {**node.vars, **known, "round": speech.round, "fresh": fresh, "words": node.words}
+    messages: list[Message] = []
+    if fresh:
+        role = spec.prompts.render(f"@{speech.speaker.role}", known)
+        knowledge = spec.agents[speech.speaker.role].knowledge.strip()
+        if system := spec.prompts.render(SYSTEM_PROMPT, {**known, "role": role, "knowledge": knowledge}):
+            messages.append({"role": "system", "content": system})
+    prompt = spec.prompts.render(speech.prompt, {**variables, **speech.variables, **views})
+    return [*messages, {"role": "user", "content": prompt}]

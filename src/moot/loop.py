@@ -1,0 +1,72 @@
+"""Moot's own event loop.
+
+Connection pools and limiters belong to one loop, while callers come from many: scripts, notebooks,
+threads, servers. So every node runs on this one, and the sync API is a wait for the async one.
+"""
+
+import asyncio
+import os
+import threading
+from collections.abc import Coroutine
+from contextvars import ContextVar
+from typing import Any, TypeVar
+
+from moot.errors import InputError
+
+T = TypeVar("T")
+
+_caller: ContextVar[asyncio.AbstractEventLoop | None] = ContextVar("moot_caller", default=None)
+_loops: dict[int, asyncio.AbstractEventLoop] = {}  # by process, since a fork leaves the thread behind
+_starting = threading.Lock()
+
+
+def _home() -> asyncio.AbstractEventLoop:
+    with _starting:
+        if os.getpid() not in _loops:
+            loop = _loops[os.getpid()] = asyncio.new_event_loop()
+            threading.Thread(target=loop.run_forever, name="moot", daemon=True).start()
+        return _loops[os.getpid()]
+
+
+async def _run_on(loop: asyncio.AbstractEventLoop | None, work: Coroutine[Any, Any, T]) -> T:
+    if loop is None or loop is asyncio.get_running_loop():
+        return await work
+    return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, loop))
+
+
+async def at_home(work: Coroutine[Any, Any, T]) -> T:
+    """Await work on Moot's loop."""
+    if asyncio.get_running_loop() is _home():
+        return await work
+    token = _caller.set(asyncio.get_running_loop())
+    try:
+        return await _run_on(_home(), work)
+    finally:
+        _caller.reset(token)
+
+
+async def at_caller(work: Coroutine[Any, Any, T]) -> T:
+    """Await work on the loop that called Moot, to which a user's own objects may be bound."""
+    return await _run_on(_caller.get(), work)
+
+
+def wait(work: Coroutine[Any, Any, T]) -> T:
+    """Run work on Moot's loop and block until it ends. Ctrl-C cancels it and lets it clean up."""
+    if threading.current_thread().name == "moot":
+        work.close()
+        raise InputError("A blocking call was made from inside a running graph. Use `await ...ainvoke(...)`.")
+    ended = threading.Event()
+
+    async def run() -> T:
+        _caller.set(None)  # the caller's loop, if it has one, is blocked by this very wait
+        try:
+            return await work
+        finally:
+            ended.set()
+
+    future = asyncio.run_coroutine_threadsafe(run(), _home())
+    try:
+        return future.result()
+    finally:
+        if future.cancel():
+            ended.wait(5)

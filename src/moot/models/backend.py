@@ -1,0 +1,66 @@
+"""What the gateway needs from anything that answers calls."""
+
+import asyncio
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+from langchain_core.messages import AIMessage
+
+from moot.errors import CallError
+from moot.models.calls import Call, Reply
+
+MAX_REPLY_CHARACTERS = 1_000_000
+
+
+class PassingFault(CallError):
+    """A failure that another try may not meet."""
+
+    def __init__(self, message: str, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
+@dataclass(frozen=True)
+class Limits:
+    concurrency: int
+    timeout: float | None
+    retries: int
+
+
+class Backend(ABC):
+    def __init__(self, name: str | None, limits: Limits) -> None:
+        self.name = name  # its part in a call's identity; with None, its calls are not stored
+        self.limits = limits
+        self.slots = asyncio.Semaphore(limits.concurrency)
+
+    @abstractmethod
+    async def default_model(self) -> str: ...
+
+    @abstractmethod
+    async def send(self, call: Call) -> Reply:
+        """Try once. Raises PassingFault, CallError or EndpointError."""
+
+
+def read_reply(message: AIMessage) -> Reply:
+    """A LangChain message as a reply, whichever provider's words it uses."""
+    details = message.response_metadata
+    finish = details.get("finish_reason") or details.get("stop_reason") or details.get("done_reason")
+    truncated = str(finish).lower() in ("length", "max_tokens")
+    text = str(message.text)
+    if not text.strip() and (reasoning := message.additional_kwargs.get("reasoning_content")):
+        # Reasoning that was cut off is an unclosed thought, in which nothing counts as an answer.
+        text = f"<think>{reasoning}" if truncated else str(reasoning)
+    text = text or message.additional_kwargs.get("refusal") or ""
+    if len(text) > MAX_REPLY_CHARACTERS:
+        raise CallError(f"A reply was longer than {MAX_REPLY_CHARACTERS:,} characters. Lower --reply-tokens.")
+    usage = message.usage_metadata
+    return Reply(
+        # JSON can carry half of a surrogate pair, which no file or terminal can.
+        text=text.encode(errors="replace").decode(),
+        truncated=truncated,
+        usage={
+            "prompt": usage["input_tokens"] if usage else None,
+            "completion": usage["output_tokens"] if usage else None,
+            "cached": usage.get("input_token_details", {}).get("cache_read") if usage else None,
+        },
+    )

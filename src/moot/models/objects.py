@@ -1,0 +1,48 @@
+"""Any LangChain chat model that the user passes."""
+
+from typing import Any
+
+from langchain_core.globals import get_llm_cache
+from langchain_core.language_models import BaseChatModel
+from langchain_core.runnables import Runnable
+
+from moot import loop
+from moot.errors import CallError
+from moot.models.backend import Backend, Limits, read_reply
+from moot.models.calls import Call, Reply
+
+
+class ChatObject(Backend):
+    """It brings its own client and its own retries."""
+
+    def __init__(self, chat: Runnable[Any, Any], name: str | None, limits: Limits) -> None:
+        super().__init__(name and f"object:{name}", limits)
+        self._chat = chat
+        label = name or getattr(chat, "model_name", None) or getattr(chat, "model", None)
+        self.label = label if isinstance(label, str) else type(chat).__name__
+
+    async def default_model(self) -> str:
+        return self.label
+
+    def _tuned(self, call: Call) -> Runnable[Any, Any]:
+        """The model with the agent's sampling wherever the user left it unset, and the call's own seed."""
+        chat, request = self._chat, call.request
+        if not isinstance(chat, BaseChatModel):
+            return chat
+        fields = type(chat).model_fields
+        wanted = {"temperature": request.temperature, "max_tokens": request.max_tokens}
+        changes: dict[str, Any] = {
+            k: v for k, v in wanted.items() if k in fields and getattr(chat, k) is None
+        }
+        if "seed" in fields:
+            changes["seed"] = call.seed
+        if chat.cache or (chat.cache is None and get_llm_cache()):
+            changes["cache"] = False  # it would collapse independent samples into one
+        return chat.model_copy(update=changes) if changes else chat
+
+    async def send(self, call: Call) -> Reply:
+        messages = [(message["role"], message["content"]) for message in call.request.messages]
+        try:
+            return read_reply(await loop.at_caller(self._tuned(call).ainvoke(messages)))
+        except Exception as error:
+            raise CallError(f"{self.label} raised {type(error).__name__}: {error}") from error

@@ -1,0 +1,30 @@
+"""How a run reaches its models."""
+
+from typing import Any, Self
+
+from pydantic import Field, ValidationError
+
+from moot.errors import InputError
+from moot.workspace import Strict
+from moot.workspace.documents import explain
+
+
+class Options(Strict):
+    model: Any = Field(None, description="A model's name, or a LangChain chat model.")
+    model_name: str | None = Field(None, description="The name under which a chat model's calls are stored.")
+    base_url: str | None = None
+    seed: int | None = None
+    concurrency: int | None = Field(None, ge=1)
+    timeout: float | None = Field(None, gt=0)
+    retries: int | None = Field(None, ge=0)
+    max_calls: int | None = Field(None, ge=1)
+    max_total_tokens: int | None = Field(None, ge=1)
+    reply_tokens: int | None = Field(None, ge=1)
+    temperature: float | None = Field(None, ge=0, le=2)
+
+    @classmethod
+    def of(cls, **given: Any) -> Self:
+        try:
+            return cls.model_validate(given)
+        except ValidationError as error:
+            raise InputError(" ".join(f"The option {text}" for _, text in explain(error, cls))) from None

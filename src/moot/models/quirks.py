@@ -1,0 +1,42 @@
+"""What a model turns out to refuse, learned from its 400s, and requests reshaped to suit it."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import openai
+
+from moot.models.calls import Call
+
+_UNSUPPORTED = r"unsupported|not support|unknown|unrecognized|not permitted|not allowed"
+_SIGNS = {
+    "max_tokens": rf"(?=.*max_completion_tokens)(?=.*({_UNSUPPORTED}))",
+    "system": rf"(?=.*\bsystem (role|message|prompt))(?=.*({_UNSUPPORTED}))|(?=.*roles must alternate)",
+    **{name: rf"(?=.*\b{name}\b)(?=.*({_UNSUPPORTED}))" for name in ("temperature", "top_p", "seed")},
+}
+
+
+@dataclass(frozen=True)
+class Quirks:
+    refused: frozenset[str] = frozenset()
+
+    def learn(self, error: Exception) -> "Quirks | None":
+        """The quirks with one more that this error shows, or None if it shows nothing new."""
+        if isinstance(error, openai.APIStatusError) and error.status_code in (400, 422, 500):
+            for name, sign in _SIGNS.items():
+                if name not in self.refused and re.match(sign, error.message[:2000], re.I | re.S):
+                    return Quirks(self.refused | {name})
+        return None
+
+    def shape(self, call: Call) -> tuple[list[tuple[str, str]], dict[str, Any]]:
+        request = call.request
+        messages = [(message["role"], message["content"]) for message in request.messages]
+        if "system" in self.refused and messages[0][0] == "system":
+            messages[:2] = [("user", f"{messages[0][1]}\n\n{messages[1][1]}")]
+        options: dict[str, Any] = {
+            "temperature": request.temperature,
+            "top_p": request.top_p,
+            "seed": call.seed,
+            "max_completion_tokens" if "max_tokens" in self.refused else "max_tokens": request.max_tokens,
+        }
+        return messages, {name: value for name, value in options.items() if name not in self.refused}

@@ -1,0 +1,74 @@
+"""Which back end and which model answer for an agent."""
+
+import os
+
+from langchain_core.runnables import Runnable
+
+from moot.errors import InputError, suggest
+from moot.models.backend import Backend, Limits
+from moot.models.objects import ChatObject
+from moot.models.options import Options
+from moot.workspace import EMBEDDED, Endpoint, Settings
+
+CONCURRENCY = 32
+TIMEOUT = 300.0
+RETRIES = 4
+
+
+class Router:
+    def __init__(self, options: Options, settings: Settings) -> None:
+        self._options, self._settings = options, settings
+        given = options.base_url or os.environ.get("OPENAI_BASE_URL")
+        self._chosen = given or settings.endpoint
+        self._backends: dict[str, Backend] = {}
+        self._object: ChatObject | None = None
+        self._model: str | None = None
+        if isinstance(options.model, Runnable):
+            self._object = ChatObject(options.model, options.model_name, self._limits(None))
+        elif isinstance(options.model, str | os.PathLike | None):
+            # The workspace's model belongs to the workspace's endpoint.
+            self._model = str(options.model) if options.model else None if given else settings.model
+        else:
+            kind = type(options.model).__name__
+            raise InputError(f"`model` must be a model's name or a LangChain chat model, not a {kind}.")
+
+    def _limits(self, declared: Endpoint | None) -> Limits:
+        options, own = self._options, declared or Endpoint.model_validate({"base_url": ""})
+        return Limits(
+            concurrency=own.concurrency or options.concurrency or CONCURRENCY,
+            timeout=options.timeout or own.timeout or TIMEOUT,
+            retries=next(n for n in (options.retries, own.retries, RETRIES) if n is not None),
+        )
+
+    def _open(self, endpoint: str) -> Backend:
+        is_default = endpoint == (self._chosen or EMBEDDED)
+        model = self._model if is_default else None
+        if endpoint == EMBEDDED:
+            from moot.models.local import Local
+
+            # Its calls wait for one processor, so the clock says nothing about their health.
+            limits = Limits(self._options.concurrency or CONCURRENCY, timeout=None, retries=0)
+            return Local(model, limits, chosen=bool(self._chosen))
+
+        from moot.models.server import Server, check_url
+
+        endpoints = self._settings.endpoints
+        if declared := endpoints.get(endpoint):
+            url = check_url(declared.base_url)
+            return Server(
+                endpoint, url, declared.api_key_env, model or declared.model, self._limits(declared)
+            )
+        if endpoints and ":" not in endpoint:
+            raise InputError(f"Unknown endpoint '{endpoint}'. {suggest(endpoint, [*endpoints, EMBEDDED])}")
+        # An agent file may come from anyone, so a URL in it is never sent the user's key.
+        url = check_url(endpoint)
+        return Server(url, url, "OPENAI_API_KEY" if is_default else None, model, self._limits(None))
+
+    def backend(self, endpoint: str | None, model: str | None) -> Backend:
+        if endpoint is None and self._object and model in (None, self._object.label):
+            return self._object
+        default = self._chosen or EMBEDDED
+        name = default if endpoint is None or endpoint.rstrip("/") == default.rstrip("/") else endpoint
+        if name not in self._backends:
+            self._backends[name] = self._open(name)
+        return self._backends[name]

@@ -1,0 +1,22 @@
+"""Node kinds, and what it takes to write one. See docs/extending.md."""
+
+from moot.nodes.base import AgentName, Node, NodeName, PromptName, Speaking, node_kind, node_kinds
+from moot.nodes.context import Context, Speaker, Speech
+from moot.nodes.planning import Branch, Shape, Site, Unfit
+
+__all__ = [
+    "AgentName",
+    "Branch",
+    "Context",
+    "Node",
+    "NodeName",
+    "PromptName",
+    "Shape",
+    "Site",
+    "Speaker",
+    "Speaking",
+    "Speech",
+    "Unfit",
+    "node_kind",
+    "node_kinds",
+]

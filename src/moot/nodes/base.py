@@ -1,0 +1,124 @@
+"""A node kind is one class: its settings, its exits, what it can cost and what it does."""
+
+import pkgutil
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from importlib import import_module
+from importlib.metadata import entry_points
+from typing import Annotated, Any, ClassVar, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
+
+from moot.nodes.context import Context
+from moot.nodes.planning import Branch, Shape, Site
+from moot.workspace import Strict
+
+MAX_AGENTS = 200
+MAX_ROUNDS = 100
+POSITIONS = "positions"
+
+# What every prompt may use, whichever node sends it.
+COMMON_VARIABLES = frozenset({"question", "choices", "kind", "name", "round", "fresh", "notes", "words"})
+
+
+class Reference(str):
+    """A setting that names something else, which the checker then looks for."""
+
+
+class AgentReference(Reference): ...
+
+
+class PromptReference(Reference): ...
+
+
+class NodeReference(Reference): ...
+
+
+def _as_list(value: object) -> object:
+    """One name, or several with commas between them, as a command line gives them."""
+    return [name.strip() for name in value.split(",") if name.strip()] if isinstance(value, str) else value
+
+
+AgentName = Annotated[str, AfterValidator(AgentReference), Field(json_schema_extra={"format": "agent"})]
+PromptName = Annotated[str, AfterValidator(PromptReference), Field(json_schema_extra={"format": "prompt"})]
+NodeName = Annotated[str, AfterValidator(NodeReference), Field(json_schema_extra={"format": "node"})]
+AgentNames = Annotated[list[AgentName], BeforeValidator(_as_list)]
+NodeNames = Annotated[list[NodeName], BeforeValidator(_as_list)]
+
+
+def references(value: object, place: tuple[str | int, ...] = ()) -> Iterator[tuple[Any, Reference]]:
+    """Every name within a node's settings, with its place."""
+    if isinstance(value, Reference):
+        yield place, value
+    elif isinstance(value, BaseModel | list):
+        for key, part in enumerate(value) if isinstance(value, list) else value:
+            yield from references(part, (*place, key))
+
+
+class Node(Strict):
+    exits: ClassVar[tuple[str, ...]] = ("done",)
+
+    @abstractmethod
+    def plan(self, shape: Shape, site: Site) -> Iterable[Branch]:
+        """Each way that the node can end, with its cost. Raises Unfit if it cannot run here."""
+
+    @abstractmethod
+    async def run(self, ctx: Context) -> str:
+        """Do the work and name the exit."""
+
+    def prompt_variables(self) -> set[str]:
+        return set()
+
+    def seat_names(self) -> list[str]:
+        """The parts of its output that `reads: node.part` can pick."""
+        return []
+
+
+class Speaking(Node):
+    """A node that calls a model."""
+
+    variables: ClassVar[tuple[str, ...]] = ()
+
+    reads: NodeNames = Field(
+        [],
+        description="Nodes whose latest turns the prompt gets as `notes`: `node`, `node.seat` or `positions`.",
+    )
+    model: str | None = Field(None, description="A model to use in place of the agent's.")
+    words: int | None = Field(
+        None, ge=1, description="A speech limit, asked for in the prompt and enforced loosely."
+    )
+    max_tokens: int | None = Field(None, ge=1, description="The longest reply, in place of the agent's.")
+    vars: dict[str, Any] = Field({}, description="More variables for the prompt.")
+
+    def prompt_variables(self) -> set[str]:
+        return {*COMMON_VARIABLES, *self.variables, *self.vars}
+
+
+_KINDS: dict[str, type[Node]] = {}
+NodeClass = TypeVar("NodeClass", bound=type[Node])
+
+
+def node_kind(name: str) -> Callable[[NodeClass], NodeClass]:
+    """Make a class usable in graph files as `kind: name`."""
+
+    def register(kind: NodeClass) -> NodeClass:
+        _KINDS[name] = kind
+        return kind
+
+    return register
+
+
+@cache
+def _import_kinds() -> None:
+    package = import_module("moot.nodes.kinds")
+    for module in pkgutil.iter_modules(package.__path__):
+        import_module(f"{package.__name__}.{module.name}")
+    for entry in entry_points(group="moot.nodes"):
+        entry.load()
+
+
+def node_kinds() -> dict[str, type[Node]]:
+    """Every kind: Moot's own, and those that other packages add through the `moot.nodes` entry point."""
+    _import_kinds()
+    return _KINDS

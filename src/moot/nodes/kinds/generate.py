@@ -1,0 +1,98 @@
+from collections import Counter
+from collections.abc import Iterator
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from moot.nodes.base import MAX_AGENTS, AgentName, AgentNames, NodeNames, PromptName, Speaking, node_kind
+from moot.nodes.context import Context, Speaker, Speech
+from moot.nodes.planning import Branch, Shape, Site
+from moot.state import Turn
+from moot.voting import Stopping, StopRule
+from moot.workspace import Strict
+
+
+class Seat(Strict):
+    """One place at the table. What it leaves out comes from the node."""
+
+    name: str | None = Field(None, pattern=r"^[\w-]+$")
+    agent: AgentName | None = None
+    prompt: PromptName | None = None
+    model: str | None = None
+    reads: NodeNames | None = None
+
+
+@node_kind("generate")
+class Generate(Speaking):
+    """Agents answer without seeing each other. With a `stop` rule they are sampled in waves."""
+
+    agent: AgentName = Field("solver", description="Who answers.")
+    prompt: PromptName = Field("solve", description="What they are asked.")
+    count: int = Field(1, ge=1, le=MAX_AGENTS, description="How many answer; with `stop`, the cap.")
+    personas: AgentNames = Field([], description="Agents dealt to the seats in turn, in place of `agent`.")
+    seats: list[Seat] = Field(
+        [],
+        max_length=MAX_AGENTS,
+        description="In place of `count`: each with its own name, agent, prompt, model, reads.",
+    )
+    writes: Literal["positions", "notes"] = Field(
+        "positions", description="Positions seat a new panel and can be voted on. Notes are for `reads`."
+    )
+    stop: StopRule = Field("none", description="The early-stopping rule.")
+    lead: int = Field(2, ge=1, description="For `lead`: the margin that ends the vote.")
+    confidence: float = Field(0.95, gt=0.5, lt=1, description="For `beta`: the posterior that ends the vote.")
+    window: int = Field(5, ge=1, description="For `window`: the size of the block that must be unanimous.")
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.seats and (self.count > 1 or self.personas):
+            raise ValueError("`seats` already says who answers. Remove `count` and `personas`.")
+        if self.writes == "notes" and self.stop != "none":
+            raise ValueError("notes hold no answers for `stop` to count. Remove `stop`.")
+        if twice := [name for name, uses in Counter(self.seat_names()).items() if uses > 1]:
+            raise ValueError(f"two seats are named '{twice[0]}'. Rename one.")
+        return self
+
+    def _seats(self) -> list[Seat]:
+        roles = self.personas or [self.agent]
+        return self.seats or [Seat.model_construct(agent=roles[i % len(roles)]) for i in range(self.count)]
+
+    def _speakers(self) -> list[Speaker]:
+        seats = self._seats()
+        roles = Counter(seat.agent or self.agent for seat in seats)
+        speakers = []
+        for index, seat in enumerate(seats):
+            role, model = seat.agent or self.agent, seat.model or self.model
+            numbered = Speaker.numbered(role, index, alone=roles[role] == 1, model=model)
+            speakers.append(Speaker(index, seat.name, role, model) if seat.name else numbered)
+        return speakers
+
+    def seat_names(self) -> list[str]:
+        return [speaker.name for speaker in self._speakers()]
+
+    @property
+    def _stopping(self) -> Stopping:
+        return Stopping(self.stop, len(self.seats) or self.count, self.lead, self.confidence, self.window)
+
+    def plan(self, shape: Shape, site: Site) -> Iterator[Branch]:
+        fewest, most = self._stopping.wave([], str.__eq__), self._stopping.cap
+        yield Branch("done", shape if self.writes == "notes" else Shape(fewest, most), fewest, most)
+
+    async def run(self, ctx: Context) -> str:
+        notes = self.writes == "notes"
+        speeches = [
+            Speech(
+                speaker,
+                seat.prompt or self.prompt,
+                "note" if notes else "position",
+                round=max(ctx.transcript.round, 0) if notes else ctx.transcript.round + 1,
+                quotes={} if seat.reads is None else {"notes": ctx.read(seat.reads)},
+            )
+            for seat, speaker in zip(self._seats(), self._speakers(), strict=True)
+        ]
+        turns: list[Turn] = []
+        while wave := await ctx.compute(lambda: self._stopping.wave([t["answer"] for t in turns], ctx.same)):
+            turns.extend(await ctx.speak(speeches[len(turns) : len(turns) + wave]))
+        if self.stop != "none":
+            ctx.stop_reason = self.stop if len(turns) < len(speeches) else "cap"
+        return "done"

@@ -1,0 +1,38 @@
+from collections.abc import Iterator
+from typing import Literal
+
+from pydantic import Field
+
+from moot.nodes.base import Node, NodeNames, node_kind
+from moot.nodes.context import Context
+from moot.nodes.planning import Branch, Shape, Site
+
+
+@node_kind("vote")
+class Vote(Node):
+    """Plurality over equivalent answers; for free text, the most central reply. It makes no call."""
+
+    exits = ("agreed", "split")
+
+    reads: NodeNames = Field([], description="Nodes whose latest turns vote. Default: the current positions.")
+    threshold: float = Field(
+        1.0, gt=0, le=1, description="The leader's share of all replies that means `agreed`."
+    )
+    among: Literal["auto", "all"] = Field(
+        "auto", description="With `auto`, after a hub exchange only the hub votes."
+    )
+
+    def plan(self, shape: Shape, site: Site) -> Iterator[Branch]:
+        shape.need_positions()
+        yield from (Branch(name, shape) for name in self.exits)
+
+    async def run(self, ctx: Context) -> str:
+        ballot = ctx.read(self.reads) if self.reads else ctx.transcript.positions()
+        if self.among == "auto":
+            ballot = [turn for turn in ballot if "hub" in turn["flags"]] or ballot
+        tally = await ctx.tally(ballot)
+        ctx.conclude(ballot, tally)
+        verdict = "agreed" if tally.share >= self.threshold else "split"
+        if ctx.forks:
+            ctx.stop_reason = verdict
+        return verdict

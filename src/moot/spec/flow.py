@@ -1,0 +1,114 @@
+"""Follows every path through a graph without running it.
+
+A graph branches only through named exits and counts only in `repeat`, so the points that a run can
+reach are finite. A cycle among them is a loop that nothing bounds; the cheapest and dearest paths
+through them are the least and most calls.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
+
+from moot.errors import FileError, Problem
+from moot.nodes import Shape, Site, Unfit
+from moot.spec.graph import GraphSpec
+
+MAX_POINTS = 20_000
+
+
+def reachable(spec: GraphSpec, starts: Iterable[str | None]) -> set[str | None]:
+    """The nodes that these lead to, themselves included, and None if they can reach the end."""
+    seen, waiting = set(), list(starts)
+    while waiting:
+        if (name := waiting.pop()) not in seen:
+            seen.add(name)
+            waiting += spec.nodes[name].next.values() if name else ()
+    return seen
+
+
+def check_reach(spec: GraphSpec) -> list[Problem]:
+    faults: list[tuple[str, str]] = []
+    live = reachable(spec, [spec.start])
+    for name, node in spec.nodes.items():
+        if name not in live:
+            faults.append((name, "nothing leads to it. Name it in another node's `next`, or remove it."))
+        elif node.kind == "repeat" and name not in reachable(spec, [node.next["again"]]):
+            faults.append(
+                (name, f"its exit `again` never comes back. End the loop's last node with `next: {name}`.")
+            )
+    stuck = [name for name in spec.nodes if name in live and None not in reachable(spec, [name])]
+    if stuck:
+        fix = "Loop through a `repeat` node and let its exit `done` lead out."
+        faults.append((stuck[-1], f"a dead end: the run would loop here for ever. {fix}"))
+    return [spec.document.problem(("nodes", name), message) for name, message in faults]
+
+
+@dataclass(frozen=True)
+class _Point:
+    node: str | None  # None is the end
+    shape: Shape
+    counters: frozenset[tuple[str, int]] = frozenset()
+
+
+_Steps = dict[_Point, list[tuple[_Point, int, int]]]
+
+
+def _explore(spec: GraphSpec, first: _Point) -> _Steps:
+    steps: _Steps = {}
+    problems: list[Problem] = []
+    waiting = [first]
+    while waiting:
+        if (point := waiting.pop()) in steps:
+            continue
+        steps[point] = []
+        if len(steps) > MAX_POINTS:
+            raise spec.document.error(
+                ("nodes",),
+                f"its loops multiply to more than {MAX_POINTS:,} steps. Lower `times`, or nest fewer.",
+            )
+        if point.node is None:
+            continue
+        node, counters = spec.nodes[point.node], dict(point.counters)
+        try:
+            for branch in node.node.plan(point.shape, Site(node.forks, counters.pop(node.name, 0))):
+                target = node.next[branch.exit]
+                if target is None and not branch.shape.most:
+                    raise Unfit(
+                        "the graph can end here with no answer. Lead on to a node that writes positions."
+                    )
+                kept = {**counters, node.name: branch.counter} if branch.counter else counters
+                after = _Point(target, branch.shape, frozenset(kept.items() if target else ()))
+                steps[point].append((after, branch.least, branch.most))
+                waiting.append(after)
+        except Unfit as unfit:
+            problems.append(spec.document.problem(("nodes", node.name), str(unfit)))
+    if problems:
+        raise FileError(*problems)
+    return steps
+
+
+def endings(spec: GraphSpec, shape: Shape, start: str) -> dict[Shape, tuple[int, int]]:
+    """Each shape in which the graph can end, with the least and most calls to get there."""
+    first = _Point(start, shape)
+    steps = _explore(spec, first)
+    try:
+        order = list(TopologicalSorter({p: [s[0] for s in out] for p, out in steps.items()}).static_order())
+    except CycleError as error:
+        names = list(dict.fromkeys(str(point.node) for point in reversed(error.args[1])))
+        raise spec.document.error(
+            ("nodes", names[0]),
+            f"nothing bounds the loop {' -> '.join([*names, names[0]])}. "
+            "Send it through the exit `again` of a `repeat` node.",
+        ) from None
+    cost = {first: (0, 0)}
+    for point in reversed(order):
+        for after, least, most in steps[point]:
+            low, high = cost[point][0] + least, cost[point][1] + most
+            known = cost.get(after, (low, high))
+            cost[after] = (min(known[0], low), max(known[1], high))
+    return {point.shape: calls for point, calls in cost.items() if point.node is None}
+
+
+def call_bounds(spec: GraphSpec, shape: Shape) -> tuple[int, int]:
+    costs = endings(spec, shape, spec.start).values()
+    return min(least for least, _ in costs), max(most for _, most in costs)

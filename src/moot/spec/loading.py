@@ -1,0 +1,136 @@
+"""From a graph file to a checked spec."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from pydantic import Field
+
+from moot.errors import FileError, InputError, Problem, suggest
+from moot.nodes import Shape, node_kinds
+from moot.nodes.base import POSITIONS, AgentReference, NodeReference, PromptReference, Reference, references
+from moot.spec.flow import call_bounds, check_reach, reachable
+from moot.spec.graph import GraphSpec, NodeSpec
+from moot.spec.params import bind, split_reference, substitute
+from moot.workspace import Agent, Document, Prompts, Strict, Workspace
+from moot.workspace.documents import Place
+
+MAX_NODES = 200
+END = "end"
+SYSTEM_PROMPT = "system"
+AGENT_VARIABLES = ("question", "choices", "kind", "name")
+
+
+class GraphFile(Strict):
+    description: str = ""
+    params: dict[str, Any] = Field({})
+    start: str | None = None
+    nodes: dict[str, dict[str, Any]] = Field(min_length=1, max_length=MAX_NODES)
+
+
+def load_spec(reference: str, workspace: Workspace, params: Mapping[str, Any] | None = None) -> GraphSpec:
+    """Load `name:param=value,...` or a path. Raises InputError with every fault that it finds."""
+    target, typed = split_reference(reference)
+    path = workspace.locate("graphs", target)
+    given = {**typed, **(params or {})}
+    label = ",".join(f"{key}={value}" for key, value in given.items())
+    name = path.stem if target.endswith(path.suffix) else target
+    return build_spec(Document.read(path), f"{name}:{label}" if label else name, workspace, given)
+
+
+def build_spec(document: Document, name: str, workspace: Workspace, given: Mapping[str, Any]) -> GraphSpec:
+    return _Loader(document, workspace).load(name, given)
+
+
+class _Loader:
+    """Goes on after a fault where it can, so that one check reports them all."""
+
+    def __init__(self, document: Document, workspace: Workspace) -> None:
+        self._document, self._workspace = document, workspace
+        self._file = document.validate(GraphFile)
+        self._problems: list[Problem] = []
+
+    @contextmanager
+    def _noting(self, place: Place) -> Iterator[None]:
+        try:
+            yield
+        except FileError as error:
+            self._problems += error.problems
+        except InputError as error:
+            self._problems.append(self._document.problem(place, str(error)))
+
+    def _stop_on_problems(self) -> None:
+        if self._problems:
+            raise FileError(*self._problems)
+
+    def load(self, name: str, given: Mapping[str, Any]) -> GraphSpec:
+        file = self._file
+        params = bind(name.partition(":")[0], file.params, given)
+        start = file.start or next(iter(file.nodes))
+        spec = GraphSpec(name, self._document, file.description, params, start, {}, Prompts(self._workspace))
+        with self._noting(("start",)):
+            self._target(start)
+        for node_name in file.nodes:
+            with self._noting(("nodes", node_name)):
+                spec.nodes[node_name] = self._node(node_name, params)
+        for node in spec.nodes.values():
+            for place, reference in references(node.node, ("nodes", node.name)):
+                with self._noting(place):
+                    self._resolve(spec, node, reference)
+        self._stop_on_problems()
+        self._problems += check_reach(spec)
+        self._stop_on_problems()
+        spec.calls = call_bounds(spec, Shape())
+        return spec
+
+    def _target(self, name: object) -> str:
+        if not isinstance(name, str) or name not in self._file.nodes:
+            raise InputError(f"there is no node '{name}'. {suggest(name, self._file.nodes)}")
+        return name
+
+    def _node(self, name: str, params: Mapping[str, Any]) -> NodeSpec:
+        place = ("nodes", name)
+        if not re.fullmatch(r"[^\W_][\w-]{0,63}", name) or name in (END, POSITIONS):
+            raise InputError(
+                f"rename it: use letters, digits, - and _, and neither '{END}' nor '{POSITIONS}'."
+            )
+        settings = substitute(self._file.nodes[name], params, self._document, place)
+        kind, wiring, kinds = settings.pop("kind", None), settings.pop("next", None), node_kinds()
+        if not isinstance(kind, str) or kind not in kinds:
+            fault = "it has no `kind`" if kind is None else f"unknown kind '{kind}'"
+            raise self._document.error((*place, "kind"), f"{fault}. {suggest(kind, kinds)}")
+        exits = kinds[kind].exits
+        targets: dict[str, str | None] = dict.fromkeys(exits)
+        for exit_name, target in (
+            wiring if isinstance(wiring, dict) else dict.fromkeys(exits, wiring)
+        ).items():
+            with self._noting((*place, "next", exit_name)):
+                if exit_name not in exits:
+                    raise InputError(
+                        f"a `{kind}` node has no exit '{exit_name}'. {suggest(exit_name, exits)}"
+                    )
+                targets[exit_name] = None if target in (None, END) else self._target(target)
+        return NodeSpec(name, kind, self._document.validate(kinds[kind], settings, place), targets)
+
+    def _resolve(self, spec: GraphSpec, node: NodeSpec, reference: Reference) -> None:
+        name = str(reference)
+        if isinstance(reference, PromptReference):
+            spec.prompts.check(name, node.node.prompt_variables())
+        elif isinstance(reference, AgentReference) and name not in spec.agents:
+            document = Document.read(self._workspace.find("agents", name))
+            spec.agents[name] = agent = document.validate(Agent)
+            spec.prompts.add(f"@{name}", agent.system, document.file, document.line(("system",)))
+            spec.prompts.check(f"@{name}", AGENT_VARIABLES)
+            spec.prompts.check(SYSTEM_PROMPT, (*AGENT_VARIABLES, "role", "knowledge"))
+        elif isinstance(reference, NodeReference) and name != POSITIONS:
+            source, _, seat = name.partition(".")
+            self._target(source)
+            if len(spec.nodes) < len(self._file.nodes):
+                return  # with a node missing, the rest cannot be judged
+            if seat and seat not in (seats := spec.nodes[source].node.seat_names()):
+                raise InputError(f"the node '{source}' has no seat '{seat}'. {suggest(seat, seats)}")
+            if node.name not in reachable(spec, spec.nodes[source].next.values()):
+                raise InputError(
+                    f"it reads '{source}', which never runs before it. Wire '{source}' ahead of it."
+                )

@@ -1,0 +1,28 @@
+"""The tables. A change here, or to the JSON that they hold, needs a new version and a migration."""
+
+from sqlalchemy import JSON, Boolean, Column, Float, Integer, MetaData, String, Table
+
+VERSION = 1
+
+metadata = MetaData()
+
+versions = Table("moot_version", metadata, Column("version", Integer, primary_key=True, autoincrement=False))
+
+calls = Table(
+    "calls",
+    metadata,
+    Column("key", String(64), primary_key=True),
+    Column("reply", JSON, nullable=False),
+)
+
+runs = Table(
+    "runs",
+    metadata,
+    Column("id", String(32), primary_key=True),
+    Column("type", String(16), nullable=False),
+    Column("started", Float, nullable=False, index=True),
+    Column("status", String(16), nullable=False),
+    Column("record", JSON, nullable=False),
+    Column("unsynced", Boolean, nullable=False, index=True),
+    Column("mlflow_run", String(64)),
+)

@@ -1,0 +1,41 @@
+"""What a user passes in, as a task."""
+
+from collections.abc import Mapping
+from string import ascii_uppercase
+
+from moot.answers import KINDS
+from moot.errors import InputError, suggest
+from moot.state import Task
+
+MAX_QUESTION_CHARACTERS = 1_000_000
+
+
+def make_task(given: object) -> Task:
+    """From a question, or a mapping with `question` and, if wanted, `kind` and `choices`."""
+    fields = given if isinstance(given, Mapping) else {"question": given}
+    if unknown := sorted(set(fields) - set(Task.__annotations__)):
+        raise InputError(f"Unknown input '{unknown[0]}'. {suggest(unknown[0], Task.__annotations__)}")
+    question, kind, choices = (
+        fields.get("question"),
+        fields.get("kind") or "auto",
+        fields.get("choices") or [],
+    )
+    if not isinstance(question, str) or not question.strip():
+        fault = "empty" if isinstance(question, str | None) else f"a {type(question).__name__}, not text"
+        raise InputError(f'The question is {fault}. Give one such as "What is 17 * 23?".')
+    if len(question) > MAX_QUESTION_CHARACTERS:
+        raise InputError(f"The question is over {MAX_QUESTION_CHARACTERS:,} characters long. Shorten it.")
+    if kind not in KINDS:
+        raise InputError(f"Unknown kind '{kind}'. {suggest(kind, KINDS)}")
+    if not isinstance(choices, list | tuple) or len(choices) == 1 or len(choices) > len(ascii_uppercase):
+        raise InputError("Give from 2 to 26 choices: a list, or --choice once for each.")
+    choices = [str(choice).strip() for choice in choices]
+    if not all(choices):
+        raise InputError("A choice is empty. Fill it in or remove it.")
+    if any("\ud800" <= character <= "\udfff" for text in (question, *choices) for character in text):
+        raise InputError("The question is not valid UTF-8 text. Save it or type it as UTF-8.")
+    return {
+        "question": question.strip(),
+        "kind": "choice" if choices and kind == "auto" else kind,
+        "choices": choices,
+    }

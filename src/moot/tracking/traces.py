@@ -1,0 +1,119 @@
+"""A question's stored turns as an MLflow trace: a span for each node and each call."""
+
+import base64
+import json
+import secrets
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any
+
+from mlflow.entities import Span, TraceInfo, TraceLocation, TraceState
+from mlflow.tracing.client import TracingClient
+from mlflow.tracing.constant import SpanAttributeKey as Key
+from mlflow.tracing.constant import TraceMetadataKey, TraceTagKey
+
+from moot.state import Turn, Usage
+from moot.transcript import Transcript
+
+_PREVIEW = 1000
+
+
+def _tokens(usage: Usage | None) -> dict[str, int] | None:
+    if usage is None or usage["prompt"] is None or usage["completion"] is None:
+        return None
+    prompt, completion = usage["prompt"], usage["completion"]
+    return {"input_tokens": prompt, "output_tokens": completion, "total_tokens": prompt + completion}
+
+
+class _Spans:
+    """Built as data and sent in one batch, which costs far less than MLflow's live spans."""
+
+    def __init__(self) -> None:
+        self._trace = secrets.token_bytes(16)
+        self.trace_id = f"tr-{self._trace.hex()}"
+        self.spans: list[Span] = []
+
+    def add(
+        self,
+        name: str,
+        parent: str | None,
+        times: Mapping[str, Any],
+        error: str | None,
+        values: Mapping[str, Any],
+    ) -> str:
+        span_id = base64.b64encode(secrets.token_bytes(8)).decode()
+        attributes = {Key.REQUEST_ID: self.trace_id, **values}
+        fields = {
+            "trace_id": base64.b64encode(self._trace).decode(),
+            "span_id": span_id,
+            "parent_span_id": parent,
+            "name": name,
+            "start_time_unix_nano": int(times["start"] * 1e9),
+            "end_time_unix_nano": int(times["end"] * 1e9),
+            "status": {"code": "STATUS_CODE_ERROR" if error else "STATUS_CODE_OK", "message": error or ""},
+            "attributes": {
+                k: json.dumps(v, ensure_ascii=False) for k, v in attributes.items() if v is not None
+            },
+        }
+        self.spans.append(Span.from_dict(fields))
+        return span_id
+
+
+def _call_values(turn: Turn, call: Mapping[str, Any], transcript: Transcript) -> dict[str, Any]:
+    earlier = transcript.conversation(transcript[turn["follows"]]) if turn["follows"] else []
+    return {
+        Key.SPAN_TYPE: "CHAT_MODEL",
+        Key.INPUTS: {"model": turn["model"], "messages": [*earlier, *turn["messages"]]},
+        Key.OUTPUTS: {"choices": [{"index": 0, "message": {"role": "assistant", "content": turn["text"]}}]},
+        Key.MESSAGE_FORMAT: "openai",
+        Key.MODEL: turn["model"],
+        Key.CHAT_USAGE: _tokens(call["usage"]),
+        "from_store": call["stored"],
+        **{name: turn[name] for name in ("answer", "round", "shown", "flags")},
+    }
+
+
+def log_trace(
+    client: TracingClient, experiment: str, run_id: str, started: float, record: Mapping[str, Any]
+) -> None:
+    result, task = record["result"], record["task"]
+    transcript, spans = Transcript(result["turns"]), _Spans()
+    error = "; ".join(result["warnings"]) if result["stop_reason"] == "failed" else None
+    outputs = {name: result[name] for name in ("answer", "votes", "stop_reason", "text")}
+    whole = {"start": started, "end": started + result["seconds"]}
+    root = spans.add(
+        result["graph"], None, whole, error, {Key.SPAN_TYPE: "AGENT", Key.INPUTS: task, Key.OUTPUTS: outputs}
+    )
+    turns, calls = defaultdict(list), defaultdict(list)
+    for turn in transcript.turns:
+        turns[turn["step"]].append(turn)
+    for call in record["call_spans"]:
+        calls[call["turn"]].append(call)
+    for node in sorted(record["node_spans"], key=lambda span: span["start"]):
+        answers = {
+            turn["agent"]: turn["answer"] for turn in turns[node["step"]] if turn["type"] == "position"
+        }
+        said = {"exit": node.get("exit"), **({"answers": answers} if answers else {})}
+        values = {Key.SPAN_TYPE: "CHAIN", Key.INPUTS: {"kind": node["kind"]}, Key.OUTPUTS: said}
+        parent = spans.add(node["node"], root, node, None, values)
+        for turn in turns[node["step"]]:
+            for call in calls[turn["id"]]:
+                spans.add(turn["agent"], parent, call, turn["error"], _call_values(turn, call, transcript))
+
+    metadata = {TraceMetadataKey.SOURCE_RUN: run_id}
+    if tokens := _tokens(result["tokens"]):
+        metadata[TraceMetadataKey.TOKEN_USAGE] = json.dumps(tokens)
+    client.log_spans(experiment, spans.spans)
+    client.start_trace(
+        TraceInfo(
+            trace_id=spans.trace_id,
+            trace_location=TraceLocation.from_experiment_id(experiment),
+            request_time=int(started * 1000),
+            execution_duration=int(result["seconds"] * 1000),
+            state=TraceState.ERROR if error else TraceState.OK,
+            request_preview=task["question"][:_PREVIEW],
+            response_preview=(result["answer"] or result["text"])[:_PREVIEW],
+            trace_metadata=metadata,
+            tags={TraceTagKey.TRACE_NAME: result["graph"]},
+        )
+    )

@@ -1,0 +1,87 @@
+"""Starts the writer and tells it when there is work.
+
+The writer is a process of its own: MLflow is slow to import, keeps global state that belongs to the
+user's program, and can hang on a dead server. None of that reaches a run this way.
+"""
+
+import atexit
+import logging
+import os
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import ClassVar
+
+log = logging.getLogger("moot")
+
+LONGEST_WAIT = 600
+
+
+def local_uri(home: Path) -> str:
+    return f"sqlite:///{(home / 'mlflow.db').as_posix()}"
+
+
+def quiet_environment() -> dict[str, str]:
+    """No telemetry, no price-list download and no long retries, unless the user asks for them."""
+    return {
+        "MLFLOW_DISABLE_TELEMETRY": "true",
+        "MLFLOW_MODEL_CATALOG_URI": "",
+        "MLFLOW_LOGGING_LEVEL": "ERROR",
+        "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "1",
+        "MLFLOW_HTTP_REQUEST_TIMEOUT": "10",
+        "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
+        **os.environ,
+    }
+
+
+class Tracker:
+    _by_home: ClassVar[dict[Path, "Tracker"]] = {}
+
+    def __init__(self, home: Path | None) -> None:
+        self._home = home
+        self._writer: subprocess.Popen[bytes] | None = None
+        self._lock = threading.Lock()
+
+    @classmethod
+    def of(cls, home: Path, *, enabled: bool = True) -> "Tracker":
+        if not enabled or os.environ.get("MOOT_TRACKING", "").lower() in ("off", "0", "false"):
+            return cls(None)
+        return cls._by_home.setdefault(home, cls(home))
+
+    @property
+    def enabled(self) -> bool:
+        return self._home is not None
+
+    def notify(self) -> None:
+        """Have every run that MLflow lacks sent to it, without waiting."""
+        if self._home is None:
+            return
+        with self._lock:
+            if self._writer is None or self._writer.poll() is not None:
+                self._writer = subprocess.Popen(
+                    [sys.executable, "-P", "-m", "moot.tracking.writer", str(self._home)],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.DEVNULL,
+                    bufsize=0,
+                    env=quiet_environment(),
+                )
+                atexit.unregister(self.close)
+                atexit.register(self.close)
+            assert self._writer.stdin
+            with suppress(OSError):  # the run stays marked as unsynced
+                self._writer.stdin.write(b"\n")
+
+    def close(self) -> None:
+        """Wait until the writer has finished."""
+        with self._lock:
+            writer, self._writer = self._writer, None
+        if writer:
+            try:
+                writer.communicate(timeout=LONGEST_WAIT)
+            except (subprocess.TimeoutExpired, KeyboardInterrupt):
+                writer.kill()
+                log.warning(
+                    "MLflow does not have this run yet. It is stored, and goes there with the next one."
+                )

@@ -1,0 +1,164 @@
+"""YAML files, read within limits and checked with the line of each fault."""
+
+from collections.abc import Sequence
+from itertools import count
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+from ruamel.yaml import YAML
+from ruamel.yaml.comments import TaggedScalar
+from ruamel.yaml.composer import MaxDepthExceededError
+from ruamel.yaml.error import YAMLError
+from ruamel.yaml.scalarbool import ScalarBoolean
+
+from moot.errors import FileError, InputError, Problem, suggest
+
+FORMAT_VERSION = 1
+MAX_BYTES = 256 * 1024
+MAX_DEPTH = 20
+MAX_VALUES = 20_000
+
+Place = Sequence[str | int]
+Model = TypeVar("Model", bound=BaseModel)
+
+
+class Strict(BaseModel):
+    """Settings from a file, where an unknown key is a mistake."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        validate_default=True,
+        coerce_numbers_to_str=True,
+        allow_inf_nan=False,
+        defer_build=True,
+    )
+
+
+def read_text(path: Path) -> str:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(
+                f"{path} is larger than the limit of {MAX_BYTES // 1024} KB. Split or shorten it."
+            )
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from None
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def _keys(annotation: object) -> set[str]:
+    """The keys of the settings classes within a type."""
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        return {field.alias or name for name, field in annotation.model_fields.items()}
+    return {key for part in get_args(annotation) for key in _keys(part)}
+
+
+def explain(error: ValidationError, model: type[BaseModel]) -> list[tuple[Place, str]]:
+    """Pydantic's findings as sentences, each with the place of its value."""
+    found: list[tuple[Place, str]] = []
+    for item in error.errors():
+        place = item["loc"]
+        name = ".".join(map(str, place))
+        if item["type"] == "extra_forbidden":
+            outer = model.model_fields.get(str(place[0]))
+            known = _keys(outer.annotation if outer else model)
+            message = f"unknown key '{name}'. {suggest(place[-1], known)}"
+        elif item["type"] == "missing":
+            message = f"'{name}' is missing. Add it."
+        elif item["type"] == "value_error":
+            message = (f"'{name}': " if name else "") + item["msg"].removeprefix("Value error, ")
+        else:
+            message = f"'{name}' is {item['input']!r:.60}. {item['msg'].replace('Input', 'It', 1)}."
+        found.append((place, message))
+    return found
+
+
+class Document:
+    """One versioned YAML mapping."""
+
+    def __init__(self, text: str, file: str) -> None:
+        self.text, self.file = text, file
+        self._tree = self._parse()
+        self._values = count()
+        self.data: dict[str, Any] = self._plain(self._tree, 0)
+        if not isinstance(self.data, dict):
+            raise self.error((), "expected lines of `key: value`, starting with `version: 1`.")
+        if str(version := self.data.pop("version", FORMAT_VERSION)) not in ("1", "1.0"):
+            raise self.error(
+                ("version",),
+                f"format version {version!r} is unknown to this Moot, which reads version {FORMAT_VERSION}. "
+                "Upgrade Moot, or correct the version.",
+            )
+
+    @classmethod
+    def read(cls, path: Path) -> "Document":
+        return cls(read_text(path), str(path))
+
+    def _parse(self) -> Any:
+        yaml = YAML()
+        yaml.max_depth = MAX_DEPTH
+        try:
+            return yaml.load(self.text)
+        except MaxDepthExceededError:
+            raise FileError(
+                Problem(self.file, 1, f"nested more than {MAX_DEPTH} deep. Flatten it.")
+            ) from None
+        except (YAMLError, ValueError, TypeError) as error:
+            mark = getattr(error, "problem_mark", None)
+            cause = str(getattr(error, "problem", None) or error).split(" with value")[0]
+            fix = "Indent with spaces, use each key once, close brackets, and quote text that holds ': '."
+            line = mark.line + 1 if mark else 1
+            raise FileError(Problem(self.file, line, f"not valid YAML: {cause}. {fix}")) from None
+
+    def _plain(self, value: Any, depth: int) -> Any:
+        # Aliases can make a small file expand without end, so the expansion is what gets counted.
+        if next(self._values) > MAX_VALUES or depth > MAX_DEPTH:
+            limits = f"{MAX_VALUES:,} values or {MAX_DEPTH} levels"
+            raise self.error((), f"it expands to more than {limits}. Use fewer YAML aliases.")
+        match value:
+            case dict():
+                return {str(key): self._plain(item, depth + 1) for key, item in value.items()}
+            case list():
+                return [self._plain(item, depth + 1) for item in value]
+            case None:
+                return None
+            case bool() | ScalarBoolean():
+                return bool(value)
+            case int():
+                return int(value)
+            case float():
+                return float(value)
+            case TaggedScalar():
+                raise self.error((), f"the YAML tag {value.tag} is not allowed. Write a plain value.")
+        return str(value)
+
+    def line(self, place: Place) -> int:
+        """The line of a value, or of the nearest thing around it."""
+        tree, line = self._tree, 0
+        for key in place:
+            lines = getattr(getattr(tree, "lc", None), "data", None) or {}
+            if key not in lines:
+                break
+            tree, line = tree[key], lines[key][0]
+        return line + 1
+
+    def problem(self, place: Place, message: str) -> Problem:
+        node = str(place[1]) if len(place) > 1 and place[0] == "nodes" else None
+        return Problem(self.file, self.line(place), message, node)
+
+    def error(self, place: Place, message: str) -> FileError:
+        return FileError(self.problem(place, message))
+
+    def validate(self, model: type[Model], data: dict[str, Any] | None = None, at: Place = ()) -> Model:
+        """The whole file, or the part `at` a place, as settings. A key left empty takes its default."""
+        given = {
+            key: value for key, value in (self.data if data is None else data).items() if value is not None
+        }
+        try:
+            return model.model_validate(given)
+        except ValidationError as error:
+            problems = (self.problem((*at, *place), message) for place, message in explain(error, model))
+            raise FileError(*problems) from None

@@ -1,0 +1,96 @@
+"""Finding files by name: the workspace first, then the built-in library."""
+
+import os
+import shutil
+from functools import cached_property
+from pathlib import Path
+
+from moot.errors import InputError, suggest
+from moot.workspace.documents import Document
+from moot.workspace.settings import Settings
+
+_YAML = (".yml", ".yaml")
+FOLDERS = {"graphs": _YAML, "agents": _YAML, "prompts": (".md",), "tools": _YAML, "experiments": _YAML}
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+# A wheel carries the library inside the package; in a checkout it is the repository's root.
+LIBRARY = _PACKAGE / "library" if (_PACKAGE / "library").is_dir() else _PACKAGE.parents[1]
+
+_STARTER = """\
+version: 1
+# With no endpoint, Moot runs an open model in its own process.
+# endpoint: main
+# endpoints:
+#   main: {base_url: "http://localhost:8000/v1", api_key_env: OPENAI_API_KEY, concurrency: 32}
+"""
+
+
+class Workspace:
+    def __init__(self, root: str | os.PathLike[str] | None = None) -> None:
+        self.root = Path(root or os.environ.get("MOOT_WORKSPACE") or ".").expanduser().resolve()
+        if not self.root.is_dir():
+            raise InputError(
+                f"The workspace {self.root} is not a folder. Make it with `moot init {self.root}`."
+            )
+        self._files: dict[str, dict[str, Path]] = {}
+
+    @property
+    def home(self) -> Path:
+        """Where runs are kept."""
+        return Path(os.environ.get("MOOT_HOME") or self.root / ".moot").expanduser().resolve()
+
+    @cached_property
+    def settings(self) -> Settings:
+        path = self.root / "moot.yaml"
+        return Document.read(path).validate(Settings) if path.exists() else Settings.model_validate({})
+
+    def files(self, folder: str) -> dict[str, Path]:
+        """Each name in one of the five folders, with the file that it stands for."""
+        if folder not in self._files:
+            found = {
+                path.relative_to(base / folder).with_suffix("").as_posix(): path
+                for base in (LIBRARY, self.root)
+                for path in (base / folder).rglob("*")
+                if path.suffix.lower() in FOLDERS[folder] and not path.name.startswith(".")
+            }
+            self._files[folder] = dict(sorted(found.items()))
+        return self._files[folder]
+
+    def find(self, folder: str, name: str) -> Path:
+        files = self.files(folder)
+        if name not in files:
+            raise InputError(f"unknown {folder.removesuffix('s')} '{name}'. {suggest(name, files)}")
+        return files[name]
+
+    def locate(self, folder: str, name_or_path: str) -> Path:
+        """Like `find`, for what a user typed: a path is allowed too."""
+        path = Path(name_or_path).expanduser()
+        if path.suffix.lower() not in FOLDERS[folder]:
+            return self.find(folder, name_or_path)
+        if not path.is_file():
+            raise InputError(f"There is no file {path}. Correct the path, or use a name from `moot list`.")
+        return path
+
+    def origin(self, folder: str, name: str) -> str:
+        """Whether a file is `built-in` (or an unchanged copy), `edited`, or the user's `own`."""
+        path = self.find(folder, name)
+        original = LIBRARY / folder / f"{name}{FOLDERS[folder][-1]}"
+        if not original.exists():
+            return "own"
+        return "built-in" if original.read_bytes() == path.read_bytes() else "edited"
+
+    def fill(self) -> list[Path]:
+        """Copy the library here to be edited, and return the new files. Nothing is overwritten."""
+        written = []
+        for folder in FOLDERS:
+            (self.root / folder).mkdir(exist_ok=True)
+            for source in self.files(folder).values():
+                if source.is_relative_to(LIBRARY / folder):
+                    target = self.root / source.relative_to(LIBRARY)
+                    if not target.exists():
+                        target.parent.mkdir(parents=True, exist_ok=True)
+                        written.append(shutil.copyfile(source, target))
+        if not (settings := self.root / "moot.yaml").exists():
+            settings.write_text(_STARTER, encoding="utf-8")
+            written.append(settings)
+        return written

@@ -1,0 +1,112 @@
+"""Prompt templates: Markdown with Jinja, rendered in Jinja's sandbox."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from jinja2 import DictLoader, StrictUndefined, Template, TemplateSyntaxError, meta, nodes
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from moot.errors import FileError, InputError, Problem, suggest
+from moot.workspace.documents import Document, read_text
+from moot.workspace.folders import Workspace
+
+_FRONT_MATTER = re.compile(r"---[ \t]*\n(\w+:.*?\n)---[ \t]*\n", re.DOTALL)
+
+
+def _sandbox(sources: Mapping[str, str]) -> ImmutableSandboxedEnvironment:
+    return ImmutableSandboxedEnvironment(
+        loader=DictLoader(sources),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+
+
+@dataclass(frozen=True)
+class _Outline:
+    """The variables that a template reads and the prompts that it includes, with their lines."""
+
+    variables: dict[str, int]
+    includes: dict[str | None, int]
+    assigned: set[str]
+
+
+@lru_cache(maxsize=1024)
+def _outline(source: str) -> _Outline:
+    tree = _sandbox({}).parse(source)
+    free = meta.find_undeclared_variables(tree)
+    names = list(tree.find_all(nodes.Name))
+    uses: list[Any] = list(tree.find_all((nodes.Include, nodes.Import, nodes.FromImport, nodes.Extends)))
+    return _Outline(
+        variables={name.name: name.lineno for name in reversed(names) if name.name in free},
+        includes={getattr(use.template, "value", None): use.lineno for use in uses},
+        assigned={name.name for name in names if name.ctx != "load"},
+    )
+
+
+class Prompts:
+    """The templates of one graph, read once, so that a run can record exactly what it used."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self.sources: dict[str, str] = {}
+        self._places: dict[str, tuple[str, int]] = {}
+        self._templates: dict[str, Template] = {}
+        self._environment = _sandbox(self.sources)
+
+    def add(self, name: str, source: str, file: str, first_line: int) -> None:
+        self.sources[name] = source
+        self._places[name] = (file, first_line)
+
+    def _read(self, name: str) -> None:
+        path = self._workspace.find("prompts", name)
+        text, skipped = read_text(path), 0
+        if header := _FRONT_MATTER.match(text):
+            Document("\n" + header[1], str(path))  # refuses a newer format
+            text, skipped = text[header.end() :], header[0].count("\n")
+        if not text.strip():
+            raise FileError(Problem(str(path), 1, "the prompt is empty. Write it, or delete the file."))
+        self.add(name, text, str(path), skipped + 1)
+
+    def _error(self, name: str, line: int, message: str) -> FileError:
+        file, first_line = self._places[name]
+        return FileError(Problem(file, first_line + line - 1, message))
+
+    def check(self, name: str, variables: Collection[str], within: tuple[str, ...] = ()) -> None:
+        """Read a prompt and those that it includes, and make sure that they use only these variables."""
+        if name not in self.sources:
+            self._read(name)
+        try:
+            outline = _outline(self.sources[name])
+        except TemplateSyntaxError as error:
+            fix = "To write {{ or {% as text, wrap it in {% raw %}...{% endraw %}."
+            raise self._error(name, error.lineno, f"bad template: {error.message} {fix}") from None
+        except RecursionError:
+            raise self._error(name, 1, "the template is nested too deeply. Flatten it.") from None
+        for variable, line in outline.variables.items():
+            if variable not in variables:
+                raise self._error(
+                    name, line, f"unknown variable '{variable}'. {suggest(variable, variables)}"
+                )
+        for included, line in outline.includes.items():
+            if not isinstance(included, str):
+                raise self._error(name, line, 'include a prompt by its name in quotes, as in "answer".')
+            if included in (name, *within):
+                raise self._error(name, line, f"'{included}' ends up including itself. Remove the include.")
+            if included not in (known := self._workspace.files("prompts")):
+                raise self._error(name, line, f"unknown prompt '{included}'. {suggest(included, known)}")
+            self.check(included, {*variables, *outline.assigned}, (*within, name))
+
+    def render(self, name: str, variables: Mapping[str, Any]) -> str:
+        try:
+            if name not in self._templates:
+                self._templates[name] = self._environment.get_template(name)
+            return self._templates[name].render(variables).strip()
+        except Exception as error:  # a template's expressions can raise anything
+            raise InputError(
+                f"{self._places[name][0]}: cannot fill in the prompt: {error}. Correct it."
+            ) from None

@@ -1,0 +1,82 @@
+import json
+import socket
+import textwrap
+from dataclasses import dataclass
+
+import pytest
+from scripted import ScriptedServer
+
+import moot
+from moot.cli import main
+
+
+@pytest.fixture(autouse=True)
+def workspace(tmp_path, monkeypatch):
+    """Each test has an empty workspace, and none can reach the developer's own servers."""
+    for name in ("OPENAI_BASE_URL", "OPENAI_API_KEY", "MLFLOW_TRACKING_URI", "MOOT_HOME", "MOOT_WORKSPACE"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("MOOT_TRACKING", "off")
+    monkeypatch.setenv("COLUMNS", "120")
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def write(workspace):
+    def write(name, text):
+        path = workspace / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(textwrap.dedent(text).lstrip("\n"), encoding="utf-8")
+        return path
+
+    return write
+
+
+@pytest.fixture
+def server():
+    server = ScriptedServer()
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def other_server():
+    server = ScriptedServer()
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def dead_url():
+    """A port that this test holds and on which nothing listens."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}/v1"
+
+
+@pytest.fixture
+def ask(server):
+    def ask(graph, question="What is 6 * 7?", **settings):
+        return moot.load(graph, **{"base_url": server.url, "seed": 1, **settings}).invoke(question)
+
+    return ask
+
+
+@dataclass
+class Ran:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(capsys):
+    def cli(*argv):
+        status = main([str(part) for part in argv])
+        return Ran(status, *capsys.readouterr())
+
+    return cli

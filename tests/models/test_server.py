@@ -1,0 +1,133 @@
+import pytest
+from scripted import DROP, GARBAGE, Fail, Say, answering, in_turn
+
+import moot
+from moot.models import gateway
+
+
+@pytest.fixture
+def pauses(monkeypatch):
+    """The waits between tries, recorded and skipped."""
+    asked, real = [], gateway._pause
+    monkeypatch.setattr(gateway, "_pause", lambda attempt: asked.append(real(attempt)) or 0)
+    return asked
+
+
+@pytest.mark.parametrize(
+    "fault", [Fail(429), Fail(500), Fail(503), DROP, GARBAGE, Say(None), Say("late", delay=9)]
+)
+def test_a_passing_fault_is_tried_again_with_the_same_request(ask, server, pauses, fault):
+    server.script = in_turn(fault, "Answer: 4")
+    result = ask("single", timeout=1)
+    assert (result.answer, result.calls, result.failed) == ("4", 1, 0)
+    assert server.seen[0].body == server.seen[1].body
+
+
+def test_retry_after_is_honoured(ask, server, pauses):
+    server.script = in_turn(Fail(429, headers={"Retry-After": "7"}), "Answer: 4")
+    ask("single")
+    assert pauses == [7]
+
+
+def test_retries_run_out(ask, server, pauses):
+    server.script = lambda seen: Fail(500)
+    with pytest.raises(moot.RunError, match="HTTP 500"):
+        ask("single", retries=2)
+    assert len(server.seen) == 3
+
+
+@pytest.mark.parametrize(
+    ("fault", "fix"),
+    [
+        (Fail(401, "bad key sk-mine"), "OPENAI_API_KEY"),
+        (Fail(404, "no such model for sk-mine"), "model's name"),
+        (Fail(429, "You exceeded your current quota"), "Add credit"),
+    ],
+)
+def test_a_lasting_fault_fails_at_once_and_hides_the_key(ask, server, monkeypatch, fault, fix):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-mine")
+    server.script = lambda seen: fault
+    with pytest.raises(moot.InputError, match=fix) as raised:
+        ask("single")
+    assert len(server.seen) == 1
+    assert "sk-mine" not in str(raised.value)
+
+
+def test_concurrency_caps_the_requests_in_flight(ask, server):
+    server.script = lambda seen: Say(answering(1)(seen), delay=0.15)
+    ask("vote:agents=9", concurrency=3)
+    assert server.most_in_flight == 3
+
+
+def test_the_call_budget_is_checked_before_the_request(ask, server):
+    result = ask("debate", max_calls=7)
+    assert (len(server.seen), result.calls, result.stop_reason, result.answer) == (7, 7, "budget", "42")
+    assert [turn["seat"] for turn in result.turns] == [0, 1, 2, 3, 4, 0, 1]
+    assert "--max-calls" in result.warnings[0]
+
+
+def test_the_token_budget_is_never_overrun_and_is_not_left_unused(ask, server):
+    result = ask("vote:agents=40", max_total_tokens=1000)
+    assert result.stop_reason == "budget"
+    assert 300 < server.prompt_tokens + server.completion_tokens <= 1000
+
+
+def test_a_budget_too_small_for_one_call_sends_nothing(ask, server):
+    with pytest.raises(moot.RunError, match="--max-total-tokens"):
+        ask("vote", max_total_tokens=50)
+    assert server.seen == []
+
+
+def test_missing_usage_is_unknown_not_zero(ask, server):
+    server.script = in_turn("Answer: 1", Say("Answer: 1", usage=False))
+    result = ask("vote:agents=2")
+    assert (result.tokens["prompt"], result.spent["tokens"]) == (None, None)
+
+
+@pytest.mark.parametrize("field", ["reasoning", "reasoning_content"])
+def test_text_in_a_reasoning_field_is_read_unless_it_was_cut_off(ask, server, field):
+    extra = {field: "So.\nAnswer: 8\nWait"}
+    server.script = in_turn(Say(None, extra={field: "Answer: 8"}), Say(None, finish="length", extra=extra))
+    assert [turn["answer"] for turn in ask("vote:agents=2", concurrency=1).turns] == ["8", None]
+
+
+def test_the_token_limit_goes_in_the_field_that_the_server_takes(ask, server):
+    refusal = Fail(400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.")
+    server.script = lambda seen: refusal if "max_tokens" in seen.body else "Answer: 1"
+    ask("vote:agents=2", concurrency=1, reply_tokens=99)
+    limits = [{key: value for key, value in seen.body.items() if "tokens" in key} for seen in server.seen]
+    assert limits == [{"max_tokens": 99}, {"max_completion_tokens": 99}, {"max_completion_tokens": 99}]
+
+
+def test_a_refused_system_role_moves_into_the_first_message(ask, server):
+    server.script = in_turn(Fail(400, "System role not supported"), "Answer: 1")
+    ask("single")
+    system, user = server.seen[0].messages
+    assert server.seen[1].messages == [
+        {"role": "user", "content": f"{system['content']}\n\n{user['content']}"}
+    ]
+
+
+def test_each_agent_can_have_its_own_model_endpoint_and_key(ask, server, other_server, write, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "main-key")
+    monkeypatch.setenv("BIG_KEY", "big-key")
+    write("moot.yaml", f"endpoints: {{big: {{base_url: '{other_server.url}', api_key_env: BIG_KEY}}}}")
+    write("agents/named.yaml", "{endpoint: big, model: large}")
+    write("agents/stranger.yaml", f"{{endpoint: '{other_server.url}', model: odd}}")
+    result = ask("debate:agents=3,rounds=1,personas=solver,named,stranger", model="small")
+    assert [turn["model"] for turn in result.turns] == ["small", "large", "odd"] * 2
+    sent = {(seen.body["model"], seen.headers["Authorization"]) for seen in other_server.seen}
+    assert sent == {("large", "Bearer big-key"), ("odd", "Bearer none")}
+    assert len(server.seen) == 2
+
+
+def test_one_agents_dead_endpoint_does_not_stop_the_others(ask, write, dead_url):
+    write("agents/gone.yaml", f"endpoint: {dead_url}")
+    result = ask("debate:agents=3,rounds=1,personas=solver,gone,solver")
+    assert (result.votes, result.failed) == ({"42": 2}, 1)
+
+
+def test_with_several_models_on_offer_one_must_be_named(ask, server):
+    server.models = [{"id": "b"}, {"id": "a"}]
+    with pytest.raises(moot.InputError, match=r"-m.*a, b"):
+        ask("single")

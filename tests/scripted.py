@@ -1,0 +1,142 @@
+"""An OpenAI-compatible server on loopback that says what a test tells it to."""
+
+import asyncio
+import threading
+from dataclasses import dataclass, field
+
+from aiohttp import web
+
+
+@dataclass
+class Seen:
+    """One request."""
+
+    body: dict
+    headers: dict
+    index: int
+    reply: str | None = None
+
+    @property
+    def messages(self):
+        return self.body["messages"]
+
+    @property
+    def text(self):
+        return "\n".join(message["content"] or "" for message in self.messages)
+
+    @property
+    def last(self):
+        return self.messages[-1]["content"]
+
+    @property
+    def mark(self):
+        """Text that only the reply to this request holds."""
+        return f"mark{self.body.get('seed')}x"
+
+
+@dataclass
+class Say:
+    """A reply with more to it than text."""
+
+    content: str | None = ""
+    finish: str = "stop"
+    delay: float = 0
+    usage: bool = True
+    extra: dict = field(default_factory=dict)
+
+
+@dataclass
+class Fail:
+    status: int = 500
+    message: str = "it broke"
+    headers: dict = field(default_factory=dict)
+
+
+DROP = object()
+GARBAGE = object()
+
+
+def answering(answer):
+    return lambda seen: f"I reason as {seen.mark}.\nAnswer: {answer}"
+
+
+def in_turn(*replies):
+    """Replies in the order of arrival, which is the order of the seats when concurrency is 1."""
+    return lambda seen: replies[seen.index]
+
+
+def answers(*values):
+    return lambda seen: answering(values[seen.index])(seen)
+
+
+class ScriptedServer:
+    def __init__(self):
+        self.script = answering(42)
+        self.models = [{"id": "scripted"}]
+        self.seen = []
+        self.prompt_tokens = self.completion_tokens = self.in_flight = self.most_in_flight = 0
+        self._loop = asyncio.new_event_loop()
+        app = web.Application(client_max_size=1 << 26)
+        app.add_routes([web.post("/v1/chat/completions", self._chat), web.get("/v1/models", self._models)])
+        self._runner = web.AppRunner(app, shutdown_timeout=0.01, handler_cancellation=True)
+        self._loop.run_until_complete(self._runner.setup())
+        self._loop.run_until_complete(web.TCPSite(self._runner, "127.0.0.1", 0).start())
+        self.url = f"http://127.0.0.1:{self._runner.addresses[0][1]}/v1"
+        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
+        self._thread.start()
+
+    def close(self):
+        asyncio.run_coroutine_threadsafe(self._runner.cleanup(), self._loop).result()
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()
+
+    def request_of(self, turn):
+        """The request that a turn's text was the reply to."""
+        (seen,) = [seen for seen in self.seen if seen.reply == turn["text"]]
+        return seen
+
+    async def _models(self, request):
+        return web.json_response({"object": "list", "data": self.models})
+
+    async def _chat(self, request):
+        body = await request.json()
+        seen = Seen(body, dict(request.headers), len(self.seen))
+        self.seen.append(seen)
+        reply = self.script(seen)
+        if reply is DROP:
+            request.transport.abort()
+            return web.Response()
+        if reply is GARBAGE:
+            return web.Response(text='{"choices": [', content_type="application/json")
+        if isinstance(reply, Fail):
+            return web.json_response(
+                {"error": {"message": reply.message}}, status=reply.status, headers=reply.headers
+            )
+        reply = reply if isinstance(reply, Say) else Say(reply)
+        self.in_flight += 1
+        self.most_in_flight = max(self.most_in_flight, self.in_flight)
+        try:
+            await asyncio.sleep(reply.delay)
+        finally:
+            self.in_flight -= 1
+        seen.reply = reply.content
+        prompt, completion = len(seen.text.split()), len((reply.content or "").split())
+        self.prompt_tokens += prompt
+        self.completion_tokens += completion
+        message = {"role": "assistant", "content": reply.content, **reply.extra}
+        usage = {
+            "prompt_tokens": prompt,
+            "completion_tokens": completion,
+            "total_tokens": prompt + completion,
+        }
+        return web.json_response(
+            {
+                "id": "chat",
+                "object": "chat.completion",
+                "created": 0,
+                "model": body["model"],
+                "choices": [{"index": 0, "message": message, "finish_reason": reply.finish}],
+                **({"usage": usage} if reply.usage else {}),
+            }
+        )
