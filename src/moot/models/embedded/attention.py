@@ -38,7 +38,7 @@ def packed_attention(
     scale = scaling or query.shape[-1] ** -0.5
     outputs = []
     for chunk, queries, new in zip(
-        chunks, query.split(sizes, 2), torch.cat([key, value]).split(sizes, 2), strict=True
+        chunks, torch.split(query, sizes, 2), torch.split(torch.cat([key, value]), sizes, 2), strict=True
     ):
         kv = chunk.kv
         if (held := kv.layers.get(id(module))) is None:
@@ -69,7 +69,7 @@ def _attend_prompt(
     held[:, :, end : end + after] = 0  # A mask does not hide a NaN in unwritten memory.
     positions = torch.arange(end + after, device=queries.device)
     outputs = []
-    for index, rows in enumerate(pad(queries, (0, 0, before, after)).split(block, 2)):
+    for index, rows in enumerate(torch.split(pad(queries, (0, 0, before, after)), block, 2)):
         low = start - before + index * block
         seen = slice(max(0, low + 1 - window) if window else 0, low + block)
         distance = positions[low : low + block, None] - positions[seen]
@@ -88,4 +88,4 @@ def _attend(query: Tensor, held: Tensor, mask: Tensor | None, scale: float, soft
     scores = (query @ keys.mT * (scale / softcap)).tanh() * softcap
     if mask is not None:
         scores = scores.masked_fill(~mask, -torch.inf)
-    return scores.softmax(-1, dtype=torch.float32).to(values.dtype) @ values
+    return torch.matmul(scores.softmax(-1, dtype=torch.float32).to(values.dtype), values)

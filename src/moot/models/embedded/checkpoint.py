@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from logging import CRITICAL
 from pathlib import Path
+from typing import Any
 
 import torch
 from huggingface_hub import snapshot_download
@@ -35,7 +37,7 @@ def read_checkpoint(name: str, dtype: torch.dtype | str) -> Checkpoint:
 
 def _download(name: str) -> str:
     level = hub_logging.get_verbosity()
-    hub_logging.set_verbosity_error()
+    hub_logging.set_verbosity(CRITICAL)
     try:
         return snapshot_download(name, allow_patterns=_WANTED, ignore_patterns=_UNWANTED)
     except GatedRepoError as error:
@@ -60,7 +62,7 @@ def _read(name: str, source: str, dtype: torch.dtype | str) -> Checkpoint:
     try:
         with _quiet():
             tokenizer = AutoTokenizer.from_pretrained(source, local_files_only=True, trust_remote_code=False)
-            model, report = AutoModelForCausalLM.from_pretrained(
+            loaded: Any = AutoModelForCausalLM.from_pretrained(
                 source,
                 dtype=dtype,
                 local_files_only=True,
@@ -73,6 +75,7 @@ def _read(name: str, source: str, dtype: torch.dtype | str) -> Checkpoint:
             f"Could not load '{name}': {_first_line(error)} The embedded model needs a causal language "
             "model with a tokenizer, safetensors weights and no custom code. Serve any other with --base-url."
         ) from error
+    model, report = loaded
     # transformers fills missing weights with random numbers.
     if missing := report["missing_keys"]:
         raise InputError(f"'{name}' lacks weights, such as {min(missing)}. Download or export it again.")
@@ -84,7 +87,7 @@ def _read(name: str, source: str, dtype: torch.dtype | str) -> Checkpoint:
 @contextmanager
 def _quiet() -> Iterator[None]:
     level = logging.get_verbosity()
-    logging.set_verbosity(logging.CRITICAL)
+    logging.set_verbosity(CRITICAL)
     hook = logging.set_tqdm_hook(lambda bar, args, kwargs: bar(*args, **kwargs | {"disable": True}))
     try:
         yield

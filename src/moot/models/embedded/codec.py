@@ -24,7 +24,7 @@ class Codec:
             prompt = self._render(messages)
         except TemplateError as error:
             raise CallError(f"The model's chat template refused the messages: {error}") from error
-        return self._tokenizer.encode(prompt, add_special_tokens=False, verbose=False)
+        return list(self._tokenizer.encode(prompt, add_special_tokens=False, verbose=False))
 
     def decode(self, tokens: list[int]) -> str:
         text = self._tokenizer.decode(tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False)

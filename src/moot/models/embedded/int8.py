@@ -102,7 +102,7 @@ class Int8Linear(nn.Module):
         super().__init__()
         assert isinstance(layer, nn.Linear)
         integers, scales = [], []
-        for slab in layer.weight.detach().split(_SLAB):
+        for slab in torch.split(layer.weight.detach(), _SLAB):
             rows, scale = _fit(slab.float(), 127)
             integers.append(rows.round_().to(torch.int8))
             scales.append(scale.flatten())

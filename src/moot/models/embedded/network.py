@@ -83,7 +83,7 @@ def _can_pack(model: PreTrainedModel) -> bool:
     """Whether tokens meet only in plain attention: no recurrence, convolution, sinks or latent keys."""
     config = model.config.get_text_config()
     return (
-        model.is_backend_compatible()
+        model._supports_attention_backend
         and set(getattr(config, "layer_types", None) or ()) <= {"full_attention", "sliding_attention"}
         and not any(getattr(config, name, None) for name in ("kv_lora_rank", "num_kv_shared_layers"))
         and not any(isinstance(layer, nn.Conv1d) or hasattr(layer, "sinks") for layer in model.modules())

@@ -32,7 +32,9 @@ class PrefixCache:
     def keep(self, kv: KeyValues) -> None:
         if kv.layers:
             self._entries = [old for old in self._entries if old.tokens != kv.tokens[: len(old.tokens)]]
-            self._entries.append(kv.prefix(len(kv.tokens), len(kv.tokens)))
+            # Copying is slow, so the unused room is trimmed only when there is much of it.
+            used = len(kv.tokens)
+            self._entries.append(kv if 2 * used >= kv.capacity else kv.prefix(used, used))
 
     def shrink(self, tokens: int) -> None:
         while self._entries and (self.size > tokens or len(self._entries) > _MAX_ENTRIES):

@@ -141,7 +141,7 @@ class Scheduler:
         for (call, _), row in zip(batch, logits, strict=True):
             try:
                 call.advance(row)
-            except Exception as error:
+            except BaseException as error:  # A callback may raise CancelledError or SystemExit.
                 call.fail(error)
 
     def _retire(self) -> None:
