@@ -7,7 +7,8 @@ threads, servers. So every node runs on this one, and the sync API is a wait for
 import asyncio
 import os
 import threading
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
+from concurrent.futures import Future
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
@@ -48,6 +49,21 @@ async def at_home(work: Coroutine[Any, Any, T]) -> T:
 async def at_caller(work: Coroutine[Any, Any, T]) -> T:
     """Await work on the loop that called Moot, to which a user's own objects may be bound."""
     return await _run_on(_caller.get(), work)
+
+
+async def detached(work: Callable[[], T]) -> T:
+    """Run blocking work in a thread that, unlike `asyncio.to_thread`'s, does not hold up Ctrl-C or exit."""
+    future: Future[T] = Future()
+
+    def run() -> None:
+        if future.set_running_or_notify_cancel():
+            try:
+                future.set_result(work())
+            except BaseException as error:
+                future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return await asyncio.wrap_future(future)
 
 
 def wait(work: Coroutine[Any, Any, T]) -> T:

@@ -1,3 +1,4 @@
+import itertools
 import random
 
 import pytest
@@ -28,7 +29,7 @@ def test_who_sees_what(ask, server, topology):
 
 def test_each_request_begins_with_the_agents_last_one(ask, server):
     turns = [turn for turn in ask("debate:rounds=5,agents=3").turns if turn["seat"] == 1]
-    for before, after in zip(turns, turns[1:], strict=False):
+    for before, after in itertools.pairwise(turns):
         grown = [*server.request_of(before).messages, {"role": "assistant", "content": before["text"]}]
         assert server.request_of(after).messages[:-1] == grown
     assert len(turns) == 6

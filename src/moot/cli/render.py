@@ -3,7 +3,6 @@
 from itertools import groupby
 
 from rich.console import Console
-from rich.padding import Padding
 from rich.rule import Rule
 from rich.text import Text
 
@@ -25,6 +24,13 @@ def gist(turn: Turn) -> Text:
     return Text.assemble(said, (f"  ({', '.join(turn['flags'])})" if turn["flags"] else "", "dim"))
 
 
+def _print_block(console: Console, text: str, style: str) -> None:
+    for line in Text(printable(text).strip(), style).wrap(console, max(console.width - 2, 20)):
+        line.rstrip()
+        console.print(Text.assemble("  " if line else "", line))
+    console.print()
+
+
 def print_transcript(console: Console, turns: list[Turn], *, prompts: bool = False) -> None:
     authors = {turn["id"]: turn["agent"] for turn in turns}
     for (_, node, round_), step in groupby(turns, lambda turn: (turn["step"], turn["node"], turn["round"])):
@@ -35,14 +41,8 @@ def print_transcript(console: Console, turns: list[Turn], *, prompts: bool = Fal
                 Text.assemble((turn["agent"], "cyan"), "  ", gist(turn), (read and f"  read {read}", "dim"))
             )
             for message in turn["messages"] if prompts else ():
-                console.print(
-                    Padding(
-                        Text(f"[{message['role']}] {printable(message['content'])}", "dim"),
-                        (0, 0, 1, 4),
-                        expand=False,
-                    )
-                )
-            console.print(Padding(Text(printable(turn["text"]).strip()), (0, 0, 1, 2), expand=False))
+                _print_block(console, f"[{message['role']}] {message['content']}", "dim")
+            _print_block(console, turn["text"], "")
 
 
 def _cost(result: Result) -> str:

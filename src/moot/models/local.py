@@ -3,6 +3,7 @@
 import asyncio
 import logging
 
+from moot import loop
 from moot.answers import ends_with_answer
 from moot.errors import EndpointError, InputError
 from moot.models.backend import Backend, Limits, read_reply
@@ -36,7 +37,7 @@ class Local(Backend):
                     )
                 chat = EmbeddedChatModel(model=model, cache=False)
                 try:
-                    await asyncio.to_thread(chat.load)
+                    await loop.detached(chat.load)
                 except InputError as error:
                     raise EndpointError(str(error)) from None
                 self._loaded[model] = chat

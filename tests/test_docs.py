@@ -1,0 +1,53 @@
+"""The docs' examples run, and their generated pages are current."""
+
+import re
+import runpy
+from pathlib import Path
+
+import pytest
+from langchain_core.language_models import FakeListChatModel
+
+from moot.nodes import node_kinds
+from moot.spec import load_spec
+from moot.workspace import Agent, Document, Settings, Workspace
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("**/*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+
+
+def test_generated_pages_are_current():
+    for page, write in runpy.run_path(ROOT / "scripts/reference.py")["PAGES"].items():
+        assert (ROOT / "docs" / page).read_text() == write(), "run scripts/reference.py"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/running.md"])
+def test_the_python_example(page, capsys):
+    exec(blocks(page, "python")[0], {"chat_model": FakeListChatModel(responses=["Answer: 391"])})
+    assert capsys.readouterr().out.startswith("391 {'391': 3} 6")
+
+
+def test_the_example_files(write):
+    graph, agent = blocks("docs/graphs.md", "yaml")[:2]
+    assert load_spec(str(write("g.yaml", graph)), Workspace()).calls == (15, 15)
+    assert "warfarin" in Document(agent, "agent").validate(Agent).knowledge
+    assert Document(blocks("docs/models.md", "yaml")[0], "settings").validate(Settings).endpoint == "main"
+
+
+def test_the_example_node_kind(ask, write):
+    exec(blocks("docs/extending.md", "python")[0], {"__name__": "example"})
+    try:
+        nodes = "a: {kind: generate, next: b}, b: {kind: answered, at_least: 2, next: {no: c}}, c: {kind: generate}"
+        write("graphs/g.yaml", f"nodes: {{{nodes}}}")
+        assert ask("g").calls == 2
+    finally:
+        del node_kinds()["answered"]
