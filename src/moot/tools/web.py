@@ -1,0 +1,139 @@
+"""Web and Wikipedia search, through langchain-community."""
+
+import os
+import re
+import warnings
+from functools import partial
+from importlib import import_module
+from importlib.util import find_spec, module_from_spec
+from types import SimpleNamespace
+from typing import Any
+
+from pydantic import Field
+
+from moot.errors import InputError, RunError
+from moot.loop import detached
+from moot.tools.base import Evidence, Surroundings, Tool, ToolInput
+from moot.tools.search.passages import Passage, cite, closest
+
+_ADDRESS = r"^https?://[^\s/]+\S*$"
+# SearxNG reads a word that starts so as a command. `!!` even redirects to another site.
+_COMMAND = re.compile(r"(?<!\S)[!:<]+")
+_QUERY_CHARACTERS = 300
+_ARTICLE_CHARACTERS = 200_000
+
+
+def _load(module: str) -> Any:
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "`langchain-community` is being sunset")
+            return import_module(module)
+    except ImportError as error:
+        raise InputError(
+            f"Web and Wikipedia search need more packages ({error}). Install them with `pip install 'moot[web]'`."
+        ) from error
+
+
+def _query(text: str) -> str:
+    return " ".join(text.split())[:_QUERY_CHARACTERS]
+
+
+class WebTool(Tool):
+    """Searches the web through a SearxNG server."""
+
+    host: str | None = Field(None, pattern=_ADDRESS, description="The server's address; else SEARX_HOST.")
+    engines: tuple[str, ...] = Field((), description="SearxNG engines; else the server's own choice.")
+    language: str = "en"
+    top: int = Field(3, ge=1, le=20, description="Passages to return.")
+    words: int = Field(80, ge=10, description="The most words in a passage.")
+
+    def check(self, around: Surroundings) -> None:
+        self._wrapper()
+
+    def version(self, around: Surroundings) -> str:
+        return self._host()
+
+    async def run(self, given: ToolInput, around: Surroundings) -> Evidence:
+        if not (query := _query(_COMMAND.sub("", given.text))):
+            return cite([])
+        wrapper = await detached(self._wrapper)
+        try:
+            # The wrapper's blocking methods have no timeout, while this one can be cancelled.
+            results = await wrapper.aresults(query, num_results=50)
+        except ValueError as error:
+            raise RunError(
+                "The SearxNG server gave no JSON results. Check `host`, the server's rate limit, "
+                "and that its settings.yml lists `json` under search.formats."
+            ) from error
+        # For no results, the wrapper returns one entry that says so and has no link.
+        passages = [
+            Passage(each["link"], closest(f"{each['title']}: {each['snippet']}", query, self.words))
+            for each in results
+            if each.get("link") and each.get("snippet")
+        ]
+        return cite(passages[: self.top])
+
+    def _host(self) -> str:
+        host = self.host or os.environ.get("SEARX_HOST", "")
+        if not re.match(_ADDRESS, host):
+            raise InputError(
+                "Web search needs the address of a SearxNG server, such as http://localhost:8888. "
+                "Set SEARX_HOST, or `host` in the tool's file."
+            )
+        return host
+
+    def _wrapper(self) -> Any:
+        return _load("langchain_community.utilities.searx_search").SearxSearchWrapper(
+            searx_host=self._host(), engines=list(self.engines), params={"language": self.language}
+        )
+
+
+class WikipediaTool(Tool):
+    """Searches Wikipedia, and returns from each article the passage closest to the query."""
+
+    language: str = Field("en", pattern=r"^[a-z][a-z-]+$", description="Which Wikipedia.")
+    url: str | None = Field(None, pattern=_ADDRESS, description="The api.php of a mirror or another wiki.")
+    top: int = Field(3, ge=1, le=20, description="Articles to read.")
+    words: int = Field(80, ge=10, description="The most words in a passage.")
+
+    def check(self, around: Surroundings) -> None:
+        self._wrapper()
+
+    async def run(self, given: ToolInput, around: Surroundings) -> Evidence:
+        return await detached(partial(self._search, given.text))
+
+    def _search(self, text: str) -> Evidence:
+        articles = self._wrapper().load(query) if (query := _query(text)) else []
+        return cite(
+            [
+                Passage(article.metadata["source"], passage)
+                for article in articles
+                if (passage := closest(article.page_content, text, self.words))
+            ]
+        )
+
+    def _wrapper(self) -> Any:
+        # Validation would swap the client for the shared module.
+        return _load("langchain_community.utilities.wikipedia").WikipediaAPIWrapper.model_construct(
+            wiki_client=self._client(), top_k_results=self.top, doc_content_chars_max=_ARTICLE_CHARACTERS
+        )
+
+    def _client(self) -> Any:
+        """A private copy of the `wikipedia` module, which keeps its address, on plain HTTP, in a global."""
+        exceptions = _load("wikipedia.exceptions")
+        spec = find_spec("wikipedia.wikipedia")
+        assert spec and spec.loader
+        client: Any = module_from_spec(spec)
+        spec.loader.exec_module(client)
+        client.API_URL = self.url or f"https://{self.language}.wikipedia.org/w/api.php"
+        client.USER_AGENT = "Moot (LLM fact checking; python-requests)"
+        client.exceptions = exceptions
+        client.requests = SimpleNamespace(get=self._get)
+        client.BeautifulSoup = partial(client.BeautifulSoup, features="html.parser")  # else it warns
+        return client
+
+    def _get(self, url: str, **request: Any) -> Any:
+        """The module's own request has no timeout and ignores the status."""
+        response = _load("requests").get(url, timeout=self.timeout, **request)
+        response.raise_for_status()
+        return response

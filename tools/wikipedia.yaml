@@ -1,0 +1,5 @@
+version: 1
+type: wikipedia
+description: Finds passages in Wikipedia.
+language: en
+timeout: 30
