@@ -1,0 +1,104 @@
+"""The command line that starts the warden in each kind of sandbox."""
+
+import os
+import sys
+import sysconfig
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from moot.tools.sandbox.jobs import Limits
+
+IMAGE = "docker.io/library/python:3.12-slim"
+# A fixed hash seed keeps the order of sets the same; one arena keeps threads within the address space.
+ENVIRONMENT = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "MALLOC_ARENA_MAX": "1"}
+LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache", "/usr/share/zoneinfo")
+
+
+@cache
+def _warden() -> list[str]:
+    return ["-S", "-P", "-B", "-u", "-c", Path(__file__).with_name("warden.py").read_text(encoding="utf-8")]
+
+
+def _interpreter() -> str:
+    # A virtual environment made with copies has no link to follow back.
+    return str(Path(getattr(sys, "_base_executable", sys.executable)).resolve())
+
+
+class Backend(ABC):
+    @abstractmethod
+    def command(self, limits: Limits, name: str) -> list[str]:
+        """`name` is unique to the run."""
+
+    def environment(self) -> dict[str, str]:
+        return ENVIRONMENT
+
+    def removal(self, name: str) -> list[str] | None:
+        """The command that ends a run, where killing its process group does not."""
+        return None
+
+    def version(self) -> str:
+        return f"python {sys.version_info.major}.{sys.version_info.minor}"
+
+
+@dataclass(frozen=True)
+class Bubblewrap(Backend):
+    program: str
+    leave_root: bool = (
+        False  # a user namespace maps one user only, so root does without one to become another
+    )
+
+    def command(self, limits: Limits, name: str) -> list[str]:
+        words = [self.program, "--die-with-parent", "--new-session", "--as-pid-1", "--cap-drop", "ALL"]
+        words += [f"--unshare-{space}" for space in ("ipc", "pid", "net", "uts", "cgroup-try")]
+        if self.leave_root:
+            words += ["--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID"]
+        else:
+            words += ["--unshare-user"]
+        words += ["--hostname", "sandbox", "--proc", "/proc", "--dev", "/dev"]
+        for folder in ("/sandbox", "/tmp", "/dev/shm"):
+            words += ["--perms", "1777", "--size", str(limits.disk_mb << 20), "--tmpfs", folder]
+        python = Path(_interpreter())
+        own = (python, python.parent.parent / "lib", Path(sysconfig.get_path("stdlib")))
+        for path in dict.fromkeys((*map(Path, LIBRARIES), *own)):
+            if path.exists():
+                words += ["--dir", str(path.parent), "--ro-bind", str(path), str(path)]
+        for path in ("/proc", "/dev", "/"):
+            words += ["--remount-ro", path]
+        kind = "bubblewrap-root" if self.leave_root else "bubblewrap"
+        return [*words, "--chdir", "/sandbox", str(python), *_warden(), kind]
+
+
+@dataclass(frozen=True)
+class Container(Backend):
+    program: str
+
+    def command(self, limits: Limits, name: str) -> list[str]:
+        memory = f"{limits.memory_mb + 64}m"  # room for the warden, which should be the one to report
+        words = [self.program, "run", "--rm", "--interactive", "--name", name, "--pull", "never"]
+        words += ["--network", "none", "--read-only", "--cap-drop", "ALL", "--user", "65534:65534"]
+        words += ["--security-opt", "no-new-privileges", "--pids-limit", str(limits.processes + 1)]
+        words += ["--memory", memory, "--memory-swap", memory, "--shm-size", f"{limits.disk_mb}m"]
+        words += ["--tmpfs", f"/tmp:rw,size={limits.disk_mb}m,mode=1777", "--workdir", "/tmp"]
+        for key, value in ENVIRONMENT.items():
+            words += ["--env", f"{key}={value}"]
+        return [*words, IMAGE, "python", *_warden(), "container"]
+
+    def environment(self) -> dict[str, str]:
+        return dict(os.environ)  # the client needs it to find its engine
+
+    def removal(self, name: str) -> list[str]:
+        return [self.program, "rm", "--force", name]
+
+    def version(self) -> str:
+        return IMAGE
+
+
+@dataclass(frozen=True)
+class Unsandboxed(Backend):
+    def command(self, limits: Limits, name: str) -> list[str]:
+        return [_interpreter(), *_warden(), "none"]
+
+    def version(self) -> str:
+        return f"{super().version()}, unsandboxed"

@@ -1,0 +1,72 @@
+"""Starts a job, waits for it, and leaves nothing of it behind."""
+
+import asyncio
+import json
+import os
+import signal
+import sys
+import tempfile
+import uuid
+from contextlib import suppress
+from dataclasses import asdict
+from subprocess import DEVNULL, PIPE
+from weakref import WeakKeyDictionary
+
+from moot.tools.sandbox.backends import Backend
+from moot.tools.sandbox.jobs import Job, Outcome, SandboxError
+
+GRACE = 20  # seconds for the sandbox to start and stop, beyond the job's own
+_slots: WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Semaphore] = WeakKeyDictionary()
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+async def run(backend: Backend, job: Job) -> Outcome:
+    """Waits for a free core first, so that a job's time is its own."""
+    async with _slots.setdefault(asyncio.get_running_loop(), asyncio.Semaphore(cores())):
+        with tempfile.TemporaryDirectory(prefix="moot-", ignore_cleanup_errors=True) as folder:
+            try:
+                return await _run(backend, job, folder)
+            except TimeoutError:
+                raise SandboxError("it did not answer in time") from None
+            except OSError as error:
+                raise SandboxError(f"it did not start: {error.strerror}") from error
+
+
+async def _run(backend: Backend, job: Job, folder: str) -> Outcome:
+    name = f"moot-{uuid.uuid4().hex}"
+    process = await asyncio.create_subprocess_exec(
+        *backend.command(job.limits, name),
+        stdin=PIPE,
+        stdout=PIPE,
+        stderr=PIPE,
+        cwd=folder,
+        env=backend.environment(),
+        start_new_session=True,
+    )
+    try:
+        async with asyncio.timeout(job.limits.seconds + GRACE):
+            out, err = await process.communicate(json.dumps(asdict(job)).encode())
+    except BaseException:
+        await asyncio.shield(_kill(process, backend.removal(name)))
+        raise
+    try:
+        return Outcome(**json.loads(out))
+    except (ValueError, TypeError):
+        lines = err.decode(errors="replace").strip().splitlines()
+        raise SandboxError(lines[-1] if lines else f"it ended with status {process.returncode}") from None
+
+
+async def _kill(process: asyncio.subprocess.Process, removal: list[str] | None) -> None:
+    with suppress(ProcessLookupError):
+        if sys.platform == "win32":
+            process.kill()
+        else:
+            os.killpg(process.pid, signal.SIGKILL)
+    with suppress(TimeoutError):
+        async with asyncio.timeout(GRACE):
+            if removal:
+                await (await asyncio.create_subprocess_exec(*removal, stdout=DEVNULL, stderr=DEVNULL)).wait()
+            await process.wait()
