@@ -4,6 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Mapping
+from contextvars import copy_context
 from dataclasses import replace
 from functools import partial
 from pkgutil import resolve_name
@@ -58,8 +59,13 @@ class _RunnableTool(Tool):
         from langchain_core.tools import BaseTool
 
         name = self._text_argument(self._runnable) if isinstance(self._runnable, BaseTool) else self.argument
+        given = {name: text} if name else text
         try:
-            result = await self._runnable.ainvoke({name: text} if name else text)
+            if _blocks(self._runnable):
+                # LangChain's own thread pool would hold up exit for as long as a tool hangs.
+                result = await detached(partial(copy_context().run, self._runnable.invoke, given))
+            else:
+                result = await self._runnable.ainvoke(given)
         except SystemExit as error:
             # It would stop the event loop, and every run on it.
             return self._broken(f"it exited with status {error.code}")
@@ -115,6 +121,19 @@ class _RunnableTool(Tool):
 
     def _broken(self, cause: object) -> Evidence:
         return Evidence(passed=False, text=self._plain(f"The tool failed: {cause}"), broken=True)
+
+
+def _blocks(runnable: Any) -> bool:
+    """Whether it is known to have no async code of its own."""
+    from langchain_core import retrievers, runnables, tools
+
+    if isinstance(runnable, tools.StructuredTool | tools.Tool):
+        return runnable.coroutine is None
+    if isinstance(runnable, tools.BaseTool):
+        return type(runnable)._arun is tools.BaseTool._arun
+    if isinstance(runnable, retrievers.BaseRetriever):
+        return type(runnable)._aget_relevant_documents is retrievers.BaseRetriever._aget_relevant_documents
+    return isinstance(runnable, runnables.RunnableLambda) and not hasattr(runnable, "afunc")
 
 
 def _cap(text: str, characters: int) -> str:
