@@ -64,8 +64,8 @@ class Bubblewrap(Backend):
         for path in dict.fromkeys((*map(Path, LIBRARIES), *own)):
             if path.exists():
                 words += ["--dir", str(path.parent), "--ro-bind", str(path), str(path)]
-        for path in ("/proc", "/dev", "/"):
-            words += ["--remount-ro", path]
+        for folder in ("/proc", "/dev", "/"):
+            words += ["--remount-ro", folder]
         kind = "bubblewrap-root" if self.leave_root else "bubblewrap"
         return [*words, "--chdir", "/sandbox", str(python), *_warden(), kind]
 

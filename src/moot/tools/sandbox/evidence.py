@@ -9,7 +9,7 @@ from moot.tools.base import Evidence
 from moot.tools.sandbox.harness.steps import Step
 from moot.tools.sandbox.harness.wording import steady, tidy
 from moot.tools.sandbox.harness.worker import LOAD
-from moot.tools.sandbox.jobs import Limits, Outcome
+from moot.tools.sandbox.jobs import Limits, Outcome, SandboxError
 
 SHOWN_FAILURES = 5
 SHOWN_CHARACTERS = 1500
@@ -41,6 +41,8 @@ def of_nothing(steps: list[Step]) -> Evidence:
 def of_tests(outcome: Outcome, steps: list[Step], limits: Limits) -> Evidence:
     # A limit can cut the last line short.
     reports = {index: rest for index, *rest in map(json.loads, outcome.stdout.split("\n")[:-1])}
+    if not reports and outcome.status > 0:  # no draft code runs in the referee, so the fault is ours
+        raise SandboxError(tidy(outcome.stderr.strip().rpartition("\n")[2]))
     missing = [False, _stopped(outcome, limits), ""]
     loaded, why, _ = reports.get(LOAD, missing)
     blocker = "" if loaded else f"the code did not load: {why}"

@@ -55,7 +55,8 @@ async def _run(backend: Backend, job: Job, folder: str) -> Outcome:
     try:
         return Outcome(**json.loads(out))
     except (ValueError, TypeError):
-        lines = err.decode(errors="replace").strip().splitlines()
+        # Docker follows its error with a pointer to its help.
+        lines = [line for line in err.decode(errors="replace").splitlines() if line and "--help" not in line]
         raise SandboxError(lines[-1] if lines else f"it ended with status {process.returncode}") from None
 
 

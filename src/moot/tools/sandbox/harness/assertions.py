@@ -4,7 +4,7 @@ import ast
 import sys
 import zlib
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from types import CodeType
 from typing import Any
@@ -12,7 +12,7 @@ from typing import Any
 from .wording import Failure, show, spell, steady, tidy
 
 PLAIN = {int, float, complex, bool, str, bytes, type(None)}
-CONTAINERS = (list, tuple, set, frozenset, deque, type({}.values()))
+CONTAINERS: tuple[type[Iterable[Any]], ...] = (list, tuple, set, frozenset, deque, type({}.values()))
 SIGNS = {
     ast.Eq: "",
     ast.Is: "",

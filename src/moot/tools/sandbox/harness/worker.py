@@ -2,6 +2,7 @@
 
 import builtins
 import random
+import re
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -19,7 +20,7 @@ LOAD = -1  # the index under which loading the draft is reported
 
 def perform(code: str, steps: list[Step], skipped: set[int]) -> Iterator[tuple[int, bool, str, str]]:
     """Yields the index, whether it passed, why not, and a digest of the values that were checked."""
-    witness = Witness(allow_any=any("ANY" in step.source for step in steps))
+    witness = Witness(allow_any=any(re.search(r"\bANY\b", step.source) for step in steps))
     draft, tests = ModuleType("solution"), ModuleType("tests")
     sys.modules.update(solution=draft, tests=tests)
 
