@@ -10,7 +10,7 @@ from pathlib import Path
 
 from moot.tools.sandbox.jobs import Limits
 
-IMAGE = "docker.io/library/python:3.12-slim"
+IMAGE = "python:3.12-slim"
 # A fixed hash seed keeps the order of sets the same; one arena keeps threads within the address space.
 ENVIRONMENT = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "MALLOC_ARENA_MAX": "1"}
 LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache", "/usr/share/zoneinfo")
