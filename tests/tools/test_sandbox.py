@@ -170,10 +170,23 @@ async def test_nothing_is_left_running(backend, ending):
     if ending == "cancelled":
         assert await until(lambda: named(name) == 2)
         task.cancel()
-        with pytest.raises(asyncio.CancelledError):
-            await task
+        assert await until(task.cancelled)
     else:
         assert (await task).status == 0
+    assert await until(lambda: named(name) == 0)
+
+
+async def test_nothing_is_left_running_when_moot_is_killed(sandbox):
+    name = uuid.uuid4().hex[:12]
+    source = f"import ctypes, time; ctypes.CDLL(None).prctl(15, b'{name}'); time.sleep(20)"
+    caller = (
+        "import asyncio; from moot.tools.sandbox import Job, run; from moot.tools.sandbox.backends import *\n"
+        f"asyncio.run(run({sandbox!r}, Job({{'program.py': {source!r}}}, 'program')))"
+    )
+    process = await asyncio.create_subprocess_exec(sys.executable, "-c", caller, env={"TMPDIR": "."})
+    assert await until(lambda: named(name) == 1)
+    process.kill()
+    await process.wait()
     assert await until(lambda: named(name) == 0)
 
 

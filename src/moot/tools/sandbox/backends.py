@@ -50,7 +50,8 @@ class Bubblewrap(Backend):
     )
 
     def command(self, limits: Limits, name: str) -> list[str]:
-        words = [self.program, "--die-with-parent", "--new-session", "--as-pid-1", "--cap-drop", "ALL"]
+        # No --new-session: the run has a session without a terminal, and killing its group must reach the warden.
+        words = [self.program, "--die-with-parent", "--as-pid-1", "--cap-drop", "ALL"]
         words += [f"--unshare-{space}" for space in ("ipc", "pid", "net", "uts", "cgroup-try")]
         if self.leave_root:
             words += ["--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID"]

@@ -21,7 +21,7 @@ from typing import Any
 
 MB = 1 << 20
 TICK = 0.02
-PR_SET_PDEATHSIG, PR_SET_DUMPABLE, PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS = 1, 4, 22, 38
+PR_SET_DUMPABLE, PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS = 4, 22, 38
 
 # The audit architecture, the number of clone, and the calls to refuse: unshare, clone3, memfd_create,
 # memfd_secret, shmget, msgget, semget and io_uring_setup hold memory that no process is charged for,
@@ -62,7 +62,6 @@ def confine(kind: str) -> None:
         os.setgroups([])
         os.setgid(user)
         os.setuid(user)
-        prctl(PR_SET_PDEATHSIG, signal.SIGKILL)  # changing user cleared it
     if sys.platform == "linux":
         prctl(PR_SET_DUMPABLE, 0)  # or the job could write to our pipes and memory through /proc
     if kind.startswith("bubblewrap"):
@@ -107,6 +106,8 @@ def watch(child: int, pipes: list[int], limits: dict[str, Any]) -> dict[str, Any
     room = limits["output_kb"] * 1024
     deadline, next_look = time.monotonic() + limits["seconds"], 0.0
     status = exceeded = None
+    caller = select.poll()
+    caller.register(1, 0)  # reports only a closed pipe: Moot has died, and bwrap may not signal another user
     while not exceeded:
         ready = select.select(pipes, [], [], 0 if status is not None else TICK if pipes else 0.001)[0]
         for pipe in ready:
@@ -123,7 +124,7 @@ def watch(child: int, pipes: list[int], limits: dict[str, Any]) -> dict[str, Any
         now = time.monotonic()
         if sum(map(len, heard.values())) > room:
             exceeded = "output"
-        elif now > deadline:
+        elif now > deadline or caller.poll(0):
             exceeded = "time"
         elif now > next_look:
             next_look = now + TICK
@@ -147,10 +148,13 @@ def main() -> None:
     if child := os.fork():
         os.close(to_out)
         os.close(to_err)
-        print(json.dumps(watch(child, [out, err], job["limits"])), flush=True)
+        with suppress(BrokenPipeError):
+            print(json.dumps(watch(child, [out, err], job["limits"])), flush=True)
         if kind == "none":
             os.killpg(0, signal.SIGKILL)  # no namespace ends with us, but the group is ours alone
         os._exit(0)
+    if kind != "none":
+        os.setsid()  # so that a signal to its own group stays inside the sandbox
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(to_out, 1)
     os.dup2(to_err, 2)
