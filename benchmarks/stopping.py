@@ -1,81 +1,86 @@
-"""Early stopping, replayed over recorded samples through the real `vote` graph.
+"""Early stopping, replayed over recorded samples.
 
-Usage: python benchmarks/stopping.py [DATA_FOLDER] [--shuffles N] [--all]
+Usage: python benchmarks/stopping.py [DATA_FOLDER] [--blocks N] [--all]
+
+Each sample's answer is read once, and the replay uses the stopping and voting code that the `vote`
+graph uses. The first shuffle of the goal's rule also goes through the graph itself, which must agree.
 """
 
 import argparse
 import gzip
 import json
 import random
-from collections import defaultdict
+from operator import eq
 from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from moot import loop
-from moot.engine.compiler import compile_graph
-from moot.models.backend import Backend, Limits
-from moot.models.calls import Call, Reply
-from moot.models.gateway import Gateway
-from moot.models.options import Options
-from moot.spec import load_spec
-from moot.store import Store
-from moot.workspace import Workspace
+from langchain_core.language_models import FakeListChatModel
 
-GOAL = ["agents=10", "stop=lead,lead=2,agents=40"]
-OTHERS = ["agents=5", "agents=40", "stop=lead,lead=3,agents=40"]
-OTHERS += [f"stop={rule},agents=40" for rule in ("beta", "window", "exact")]
+import moot
+from moot.voting import Stopping, plurality
+
+SHUFFLES = 20
+FIXED, LEAD = Stopping("none", 10), Stopping("lead", 40, lead=2)
+OTHERS = [Stopping("none", 5), Stopping("none", 40), Stopping("lead", 40, lead=3)]
+OTHERS += [Stopping("beta", 40), Stopping("window", 40), Stopping("exact", 40)]
+
+Row = dict[str, Any]
 
 
-class Recording(Backend):
-    """Gives the i-th call of a question the i-th of its shuffled samples."""
-
-    def __init__(self) -> None:
-        super().__init__(None, Limits(64, None, 0))
-        self.samples: list[str] = []
-
-    async def default_model(self) -> str:
-        return "recorded"
-
-    async def send(self, call: Call) -> Reply:
-        return Reply(self.samples.pop(), False, {"prompt": None, "completion": None, "cached": None})
+def shuffled(row: Row, shuffle: int) -> list[Row]:
+    samples = list(row["samples"])
+    random.Random(f"{shuffle}|{row['id']}").shuffle(samples)
+    return samples[::-1]
 
 
-async def replay(rows: list[dict[str, Any]], settings: list[str], shuffles: int, home: Path) -> None:
-    workspace, recording = Workspace(), Recording()
-    gateway = Gateway(Options.of(), workspace.settings, Store(home))
-    gateway.router.backend = lambda endpoint, model: recording
-    accuracy, samples = defaultdict(list), defaultdict(list)
-    for setting in settings:
-        graph = compile_graph(load_spec(f"vote:{setting}", workspace), gateway)
-        for shuffle in range(shuffles):
-            for row in rows:
-                recording.samples = [sample["text"] for sample in row["samples"]]
-                random.Random(f"{shuffle}|{row['id']}").shuffle(recording.samples)
-                task = {"question": row["question"], "choices": row["choices"]}
-                state = await graph.ainvoke({"task": task, "seed": shuffle})
-                accuracy[setting].append(state["result"]["answer"] == row["gold"])
-                samples[setting].append(len(state["turns"]))
-        print(
-            f"vote:{setting:<28} {fmean(samples[setting]):5.2f} samples  {fmean(accuracy[setting]):.2%}",
-            flush=True,
-        )
-    fixed, lead = (100 * fmean(accuracy[setting]) for setting in GOAL)
-    print(
-        f"lead 2 against a fixed 10: {lead - fixed:+.2f} points (goal: within 0.5, with 4.5 samples or fewer)"
-    )
+def vote(row: Row, shuffle: int, stopping: Stopping) -> tuple[str | None, int]:
+    answers, taken = [sample["read"] for sample in shuffled(row, shuffle)], 0
+    while wave := stopping.wave(answers[:taken], eq):
+        taken += wave
+    winner = plurality(answers[:taken], eq, f"{shuffle}|{row['question'].strip()}").winner
+    return None if winner is None else answers[winner], taken
+
+
+def check_against_graph(rows: list[Row]) -> None:
+    chat = FakeListChatModel(responses=[""])
+    with TemporaryDirectory() as folder:
+        graph = moot.load(
+            "vote:stop=lead,lead=2,agents=40", model=chat, seed=0, concurrency=1, workspace=folder
+        ).graph
+        for row in rows:
+            chat.responses, chat.i = [sample["text"] for sample in shuffled(row, 0)], 0
+            state = graph.invoke({"task": {"question": row["question"], "choices": row["choices"]}})
+            if (state["result"]["answer"], len(state["turns"])) != vote(row, 0, LEAD):
+                raise SystemExit(f"The graph and the replay differ on {row['id']}.")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="?", type=Path, default=Path("../shared/data"))
-    parser.add_argument("--shuffles", type=int, default=20)
+    parser.add_argument("--blocks", type=int, default=10, help=f"how many times to take {SHUFFLES} shuffles")
     parser.add_argument("--all", action="store_true", help="every rule, not just the two of the goal")
     args = parser.parse_args()
-    with gzip.open(args.data / "samples/gpt35-exams.jsonl.gz", "rt") as lines, TemporaryDirectory() as home:
+    with gzip.open(args.data / "samples/gpt35-exams.jsonl.gz", "rt") as lines:
         rows = [json.loads(line) for line in lines]
-        loop.wait(replay(rows, GOAL + (OTHERS if args.all else []), args.shuffles, Path(home)))
+    for row in rows:
+        for sample in row["samples"]:
+            sample["read"] = moot.extract(sample["text"], "choice", row["choices"])
+    check_against_graph(rows)
+    accuracy = {}
+    for stopping in [FIXED, LEAD, *(OTHERS if args.all else [])]:
+        shuffles = [range(SHUFFLES * block, SHUFFLES * (block + 1)) for block in range(args.blocks)]
+        blocks = [
+            [(row["gold"], *vote(row, n, stopping)) for n in block for row in rows] for block in shuffles
+        ]
+        accuracy[stopping] = [100 * fmean(gold == answer for gold, answer, _ in block) for block in blocks]
+        samples = fmean(taken for block in blocks for *_, taken in block)
+        print(f"{stopping}: {samples:.2f} samples, {fmean(accuracy[stopping]):.2f}%", flush=True)
+    gaps = [lead - fixed for lead, fixed in zip(accuracy[LEAD], accuracy[FIXED], strict=True)]
+    print(
+        f"lead 2 against a fixed 10: {fmean(gaps):+.2f} points; by block:", *(f"{gap:+.2f}" for gap in gaps)
+    )
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ def workspace(tmp_path, monkeypatch):
     for name in ("OPENAI_BASE_URL", "OPENAI_API_KEY", "MLFLOW_TRACKING_URI", "MOOT_HOME", "MOOT_WORKSPACE"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("MOOT_TRACKING", "off")
+    monkeypatch.setenv("MOOT_EMBEDDINGS", "overlap")
     monkeypatch.setenv("COLUMNS", "120")
     monkeypatch.chdir(tmp_path)
     return tmp_path

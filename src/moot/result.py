@@ -28,6 +28,8 @@ class Result:
     seed: int = field(repr=False)
     seconds: float = field(repr=False)
     turns: list[Turn] = field(repr=False)
+    oracle: bool = False  # the gold answer helped, so this is a diagnostic and not a fair result
+    interrupt: dict[str, Any] | None = None  # what a `human` node is waiting to be told
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON that `moot ask --json` prints."""

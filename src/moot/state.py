@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, TypedDict, TypeVar
 from moot.answers import Kind
 
 T = TypeVar("T")
-TurnType = Literal["position", "note", "critique"]
+TurnType = Literal["position", "note", "critique", "verdict", "evidence"]
 
 
 class Task(TypedDict):
@@ -15,6 +15,7 @@ class Task(TypedDict):
     question: str
     kind: Kind
     choices: list[str]
+    tests: str | None  # the visible ones
 
 
 class Message(TypedDict):
@@ -57,6 +58,17 @@ class Turn(TypedDict):
     data: dict[str, Any]
 
 
+class Hold(TypedDict):
+    """A lock on an agent."""
+
+    turn: str  # the position that it holds
+    lasting: bool  # for good, or for one round
+
+
+def lock_key(position: Turn) -> str:
+    return f"{position['panel']}/{position['seat']}"
+
+
 class Outcome(TypedDict):
     answer: str | None
     text: str
@@ -75,6 +87,7 @@ class State(TypedDict, total=False):
     kind: Kind  # how replies are read: the task's kind, or what the openings showed `auto` to be
     turns: Annotated[dict[str, Turn], merge]
     counters: Annotated[dict[str, int], merge]
+    locks: dict[str, Hold]
     step: int
     exit: str
     stop_reason: str

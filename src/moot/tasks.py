@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 from string import ascii_uppercase
 
-from moot.answers import KINDS
+from moot.answers import KINDS, Kind
 from moot.errors import InputError, suggest
 from moot.state import Task
 
 MAX_QUESTION_CHARACTERS = 1_000_000
 
 
-def make_task(given: object) -> Task:
-    """From a question, or a mapping with `question` and, if wanted, `kind` and `choices`."""
+def make_task(given: object, default_kind: Kind = "auto") -> Task:
+    """From a question, or a mapping with `question` and, if wanted, `kind`, `choices` and `tests`."""
     fields = given if isinstance(given, Mapping) else {"question": given}
     if unknown := sorted(set(fields) - set(Task.__annotations__)):
         raise InputError(f"Unknown input '{unknown[0]}'. {suggest(unknown[0], Task.__annotations__)}")
@@ -34,8 +34,8 @@ def make_task(given: object) -> Task:
         raise InputError("A choice is empty. Fill it in or remove it.")
     if any("\ud800" <= character <= "\udfff" for text in (question, *choices) for character in text):
         raise InputError("The question is not valid UTF-8 text. Save it or type it as UTF-8.")
-    return {
-        "question": question.strip(),
-        "kind": "choice" if choices and kind == "auto" else kind,
-        "choices": choices,
-    }
+    if not isinstance(tests := fields.get("tests") or None, str | None):
+        raise InputError("`tests` must be the text of a Python file of tests.")
+    if kind == "auto":
+        kind = "choice" if choices else "code" if tests else default_kind
+    return {"question": question.strip(), "kind": kind, "choices": choices, "tests": tests}

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import TypedDict
 
 from moot.answers import Kind, equivalent, visible
-from moot.state import Message, Turn
+from moot.state import Message, Turn, TurnType
 
 
 class Change(TypedDict):
@@ -60,8 +60,14 @@ class Transcript:
         turns = [turn for turn in self.turns if turn["node"] == node]
         return [turn for turn in turns if turn["step"] == turns[-1]["step"] and turn["error"] is None]
 
-    def about(self, position: Turn) -> list[Turn]:
-        return [turn for turn in self if position["id"] in turn["about"]]
+    def about(self, position: Turn, type: TurnType) -> list[Turn]:
+        return [turn for turn in self if turn["type"] == type and position["id"] in turn["about"]]
+
+    def refuted(self, position: Turn) -> bool:
+        """Whether a working tool has failed it."""
+        return any(
+            not t["data"]["passed"] and "broken" not in t["flags"] for t in self.about(position, "evidence")
+        )
 
     def thread(self, turn: Turn) -> list[Turn]:
         """The turns of one conversation, from its start up to this one."""
@@ -74,11 +80,11 @@ class Transcript:
         """The messages of that conversation, ending with this turn's reply."""
         messages: list[Message] = []
         for link in self.thread(turn):
+            reply: Message = {"role": "assistant", "content": spoken(link) or link["text"]}
             if link["messages"]:
-                messages += [
-                    *link["messages"],
-                    {"role": "assistant", "content": spoken(link) or link["text"]},
-                ]
+                messages += [*link["messages"], reply]
+            elif messages:
+                messages[-1] = reply  # an adopted or edited position becomes what the agent last said
         return messages
 
     def changes(self, kind: Kind) -> list[Change]:

@@ -51,7 +51,7 @@ def test_a_fault_is_reported_with_its_file_and_line(workspace, text, line, messa
     ("prompt", "message"),
     [
         ("Hi\n{{ questoin }}", r"solve\.md:2: .*Did you mean 'question'"),
-        ("---\nversion: 1\n---\n{{ peers }}", r"solve\.md:4: unknown variable"),
+        ("---\nversion: 1\n---\n{{ drafts }}", r"solve\.md:4: unknown variable"),
         ("---\nversion: 7\n---\nHi", "Upgrade Moot"),
         ("{% if %}", r"solve\.md:1: bad template"),
         ('{% include "solve" %}', "including itself"),

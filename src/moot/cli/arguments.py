@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 KINDS = ("auto", "number", "choice", "math", "short", "text", "code")
-LISTS = ("graphs", "agents", "prompts", "runs")
+LISTS = ("graphs", "agents", "prompts", "tools", "runs")
 GRAPH_HELP = "a name or a path, with parameters if any: debate:rounds=3,topology=ring"
 
 _MODEL_FLAGS: dict[str, tuple[type, str, str]] = {
@@ -25,7 +25,7 @@ _MODEL_FLAGS: dict[str, tuple[type, str, str]] = {
 
 
 def model_options(args: Namespace) -> dict[str, Any]:
-    return {name: getattr(args, name) for name in ("model", *_MODEL_FLAGS)}
+    return {name: getattr(args, name) for name in ("model", "docs", "unsandboxed", *_MODEL_FLAGS)}
 
 
 def _add_model_flags(command: ArgumentParser) -> None:
@@ -35,6 +35,13 @@ def _add_model_flags(command: ArgumentParser) -> None:
     )
     for name, (kind, metavar, text) in _MODEL_FLAGS.items():
         group.add_argument(f"--{name.replace('_', '-')}", type=kind, metavar=metavar, help=text)
+    tools = command.add_argument_group("tools")
+    tools.add_argument(
+        "--docs", metavar="FOLDER", help="documents for the search tool: Markdown, text and PDF"
+    )
+    tools.add_argument(
+        "--unsandboxed", action="store_true", help="with no sandbox, run model-written code anyway"
+    )
 
 
 def parser() -> ArgumentParser:
@@ -60,6 +67,10 @@ def parser() -> ArgumentParser:
     ask.add_argument(
         "--choice", action="append", metavar="TEXT", help="one option of a multiple choice; repeat it"
     )
+    ask.add_argument(
+        "--tests", metavar="FILE", help="Python tests that the agents see and the code runner runs"
+    )
+    ask.add_argument("--gold", metavar="ANSWER", help="the right answer, for the oracle lock alone")
     ask.add_argument("--transcript", action="store_true", help="print every turn before the answer")
     _add_model_flags(ask)
 
@@ -74,7 +85,7 @@ def parser() -> ArgumentParser:
     check = command("check", "check graphs without making a call, and give their least and most calls")
     check.add_argument("graphs", nargs="*", metavar="GRAPH", help=f"{GRAPH_HELP} (default: all)")
 
-    listing = command("list", "list graphs, agents, prompts or runs", "listing")
+    listing = command("list", "list graphs, agents, prompts, tools or runs", "listing")
     listing.add_argument("what", nargs="?", choices=LISTS, default="graphs")
 
     init = command("init", "copy the built-in graphs, agents and prompts into a folder, to edit", json=False)

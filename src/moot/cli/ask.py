@@ -3,31 +3,44 @@
 import json
 import sys
 from argparse import Namespace
+from pathlib import Path
 
 from moot.cli.arguments import model_options
+from moot.cli.person import ask_person
 from moot.cli.terminal import printable
 from moot.models.options import Options
 from moot.spec import load_spec
 from moot.tasks import MAX_QUESTION_CHARACTERS, make_task
+from moot.tools.code import check_tests
 from moot.workspace import Workspace
+from moot.workspace.documents import read_text
 
 
 def main(args: Namespace) -> int:
     question = sys.stdin.read(MAX_QUESTION_CHARACTERS + 1) if args.question == "-" else args.question
-    task = make_task({"question": question, "kind": args.kind, "choices": args.choice})
+    tests = read_text(Path(args.tests)) if args.tests else None
+    if tests is not None:
+        check_tests(tests)  # an empty file would otherwise pass for no tests
+    task = make_task({"question": question, "kind": args.kind, "choices": args.choice, "tests": tests})
     workspace, options = Workspace(), Options.of(**model_options(args))
     spec = load_spec(args.graph, workspace)
 
     # Only now, so that a mistake in the input is reported at once.
     from rich.console import Console
 
-    from moot.cli.progress import live_progress
+    from moot.cli.progress import Progress
     from moot.cli.render import print_result, print_transcript
-    from moot.engine.pipeline import connect
+    from moot.engine import Pipeline
+    from moot.engine.services import Services
 
-    pipeline = connect(spec, workspace, options)
-    with live_progress() as progress:
-        result = pipeline.invoke(task, observer=progress)
+    pipeline = Pipeline(spec, Services(workspace, options))
+    progress = Progress()
+    with progress.live():
+        result = pipeline.invoke({**task, "gold": args.gold}, observer=progress)
+    while result.interrupt:
+        reply = ask_person(result.interrupt)
+        with progress.live():
+            result = pipeline.resume(result, reply)
     if args.json:
         print(json.dumps(result.to_dict(), indent=2))
         for warning in result.warnings:

@@ -24,10 +24,13 @@ def _label(turn: Turn) -> Text:
 
 
 class Progress(Observer):
-    def __init__(self, console: Console) -> None:
-        self._console = console
+    def __init__(self) -> None:
+        self._console = Console(stderr=True)
         self._open: dict[str, tuple[Turn, str]] = {}
         self._spinner = Spinner("dots", style="cyan")
+
+    def node_started(self, node: str) -> None:
+        self._open.clear()  # calls that a quorum cancelled
 
     def turn_started(self, turn: Turn) -> None:
         self._open[turn["id"]] = (turn, "")
@@ -51,10 +54,7 @@ class Progress(Observer):
             table.add_row(self._spinner, Text.assemble(label, (tail, "dim"), no_wrap=True, overflow="crop"))
         return table
 
-
-@contextmanager
-def live_progress() -> Iterator[Progress]:
-    console = Console(stderr=True)
-    progress = Progress(console)
-    with Live(progress, console=console, transient=True, refresh_per_second=6, redirect_stdout=False):
-        yield progress
+    @contextmanager
+    def live(self) -> Iterator[None]:
+        with Live(self, console=self._console, transient=True, refresh_per_second=6, redirect_stdout=False):
+            yield

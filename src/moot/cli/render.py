@@ -1,6 +1,7 @@
 """Transcripts and results on the terminal. Model text goes in as Text, never as markup."""
 
 from itertools import groupby
+from typing import Any
 
 from rich.console import Console
 from rich.rule import Rule
@@ -11,12 +12,20 @@ from moot.result import Result
 from moot.state import Turn
 
 
+def _findings(data: dict[str, Any]) -> list[str]:
+    if "passed" in data:
+        return ["passed" if data["passed"] else "failed"]
+    words = ["undecided"] if data.get("decided") is False else []
+    keys = ("severity", "score", "winner", "answer")
+    return words + [f"{key} {one_line(str(data[key]), 40)}" for key in keys if data.get(key)]
+
+
 def gist(turn: Turn) -> Text:
     """What a turn came to, in a few words."""
     if turn["error"]:
         return Text(f"failed: {one_line(turn['error'], 200)}", "red")
     if turn["type"] != "position":
-        said = Text(" ".join([turn["type"], *(one_line(str(value), 40) for value in turn["data"].values())]))
+        said = Text(" ".join([turn["type"], *_findings(turn["data"])]))
     elif turn["answer"] is None:
         said = Text("no answer", "yellow")
     else:

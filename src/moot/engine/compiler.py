@@ -6,30 +6,37 @@ from collections.abc import Hashable
 from typing import Any
 
 from langchain_core.runnables import Runnable, RunnableConfig
+from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 
 from moot import loop
-from moot.engine.context import NodeContext
+from moot.engine.context import NO_GOLD, NodeContext
+from moot.engine.services import TESTS_TOOL, Services
 from moot.engine.session import SESSION, Halted, Session
-from moot.models.gateway import Gateway
-from moot.spec import GraphSpec, NodeSpec
+from moot.errors import InputError
+from moot.spec import GraphSpec, Placed
 from moot.spec.flow import MAX_POINTS
 from moot.state import State, merge
 from moot.tasks import make_task
+from moot.tools.code import check_tests
 
 Graph = CompiledStateGraph[State, None, State, State]
 
 
-def first_state(given: object, seed: int | None) -> State:
-    return {"task": make_task(given), "seed": secrets.randbits(31) if seed is None else seed}
+# The checker has proved that no run takes more steps than this.
+RECURSION_LIMIT = MAX_POINTS + 1
+
+
+def first_state(spec: GraphSpec, given: object, seed: int | None) -> State:
+    return {"task": make_task(given, spec.kind), "seed": secrets.randbits(31) if seed is None else seed}
 
 
 class Step(Runnable[State, State]):
     """Runs one node of the spec."""
 
-    def __init__(self, spec: GraphSpec, node: NodeSpec, gateway: Gateway) -> None:
-        self._spec, self._node, self._gateway = spec, node, gateway
+    def __init__(self, spec: GraphSpec, node: Placed, services: Services) -> None:
+        self._spec, self._node, self._services = spec, node, services
         self.name = node.name
 
     def invoke(self, input: State, config: RunnableConfig | None = None, **kwargs: Any) -> State:
@@ -42,17 +49,30 @@ class Step(Runnable[State, State]):
         session: Session | None = config.get("configurable", {}).get(SESSION)
         if session is None:
             # The bare graph was invoked, so what it has spent so far is read off its transcript.
-            session = Session.start(self._gateway)
+            session = Session.start(self._services)
             for turn in state.get("turns", {}).values():
                 usage = turn["usage"]
                 session.budget.charge(len(turn["calls"]), (usage["prompt"] or 0) + (usage["completion"] or 0))
         return session
 
+    def _admit(self, state: State, session: Session) -> None:
+        """Refuse, before any call, a question that the graph cannot take."""
+        if self._spec.needs_gold and session.gold is None:
+            raise InputError(NO_GOLD)
+        if state["task"]["tests"]:
+            check_tests(state["task"]["tests"])
+            self._services.ready(TESTS_TOOL)
+
     async def _run(self, state: State, config: RunnableConfig) -> State:
         if not state.get("step"):
-            state = {**state, **first_state(state.get("task"), state.get("seed", self._gateway.options.seed))}
+            state = {
+                **state,
+                **first_state(self._spec, state.get("task"), state.get("seed", self._services.options.seed)),
+            }
         session = self._session(state, config)
-        context = NodeContext(self._spec, self._node, state, session)
+        if not state.get("step"):
+            self._admit(state, session)
+        context = NodeContext(self._node, state, session)
         span = {"node": context.name, "kind": self._node.kind, "step": context.step, "start": time.time()}
         session.observer.node_started(context.name)
         try:
@@ -82,12 +102,12 @@ class _Router(Runnable[State, str]):
         return input["exit"]
 
 
-def build_graph(spec: GraphSpec, gateway: Gateway) -> StateGraph[State, None, State, State]:
+def build_graph(spec: GraphSpec, services: Services) -> StateGraph[State, None, State, State]:
     builder = StateGraph(State)
-    for name, node in spec.nodes.items():
-        builder.add_node(name, Step(spec, node, gateway), metadata={"kind": node.kind})
+    for name, node in spec.layout.items():
+        builder.add_node(name, Step(spec, node, services), metadata={"kind": node.kind})
     builder.add_edge(START, spec.start)
-    for name, node in spec.nodes.items():
+    for name, node in spec.layout.items():
         targets: dict[Hashable, str] = {exit_name: target or END for exit_name, target in node.next.items()}
         if node.forks:
             builder.add_conditional_edges(name, _Router(), targets)
@@ -96,6 +116,11 @@ def build_graph(spec: GraphSpec, gateway: Gateway) -> StateGraph[State, None, St
     return builder
 
 
-def compile_graph(spec: GraphSpec, gateway: Gateway) -> Graph:
-    # The checker has proved that no run takes more steps than this.
-    return build_graph(spec, gateway).compile(name=spec.name).with_config(recursion_limit=MAX_POINTS + 1)
+def compile_graph(
+    spec: GraphSpec, services: Services, saver: BaseCheckpointSaver[Any] | None = None
+) -> Graph:
+    return (
+        build_graph(spec, services)
+        .compile(saver, name=spec.name)
+        .with_config(recursion_limit=RECURSION_LIMIT)
+    )

@@ -1,37 +1,49 @@
 """The context that the engine hands to a node."""
 
-import asyncio
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from random import Random
 from typing import Any
 
-from moot.answers import equivalent, extract, infer_kind
+from langgraph.types import interrupt
+
+from moot.answers import extract, infer_kind
+from moot.engine.counting import Counting
+from moot.engine.quorum import together, until_quorum
 from moot.engine.session import Halted, Session
 from moot.engine.speaking import Utterance, Voice
 from moot.engine.wording import compose, quoted
-from moot.errors import BudgetError
-from moot.nodes import Speaking, Speech
+from moot.errors import BudgetError, InputError
+from moot.models.calls import digest
+from moot.nodes import Entry, Speaking, Speech
 from moot.nodes.base import POSITIONS
-from moot.spec import GraphSpec, NodeSpec
+from moot.spec import Placed
 from moot.state import Outcome, State, Turn, total_usage
 from moot.transcript import Transcript, spoken
-from moot.voting import Tally, central, overlap, plurality
+from moot.voting import Tally
+
+NO_GOLD = "The oracle lock needs the right answer. Give it with --gold, or as `gold` in the input."
 
 
-class NodeContext:
+class NodeContext(Counting):
     """Collects what one visit to a node does, to be handed to LangGraph as one update."""
 
-    def __init__(self, spec: GraphSpec, node: NodeSpec, state: State, session: Session) -> None:
-        self._spec, self._node, self._session = spec, node, session
-        self.name = node.name
-        self.task, self.seed, self.step = state["task"], state["seed"], state.get("step", 0)
-        self.kind = state.get("kind", self.task["kind"])
+    def __init__(self, placed: Placed, state: State, session: Session) -> None:
+        super().__init__(
+            session.services, state["task"], state.get("kind", state["task"]["kind"]), state["seed"]
+        )
+        self._placed, self._session = placed, session
+        self.name, self.step, self.forks = placed.name, state.get("step", 0), placed.forks
         self.transcript = Transcript(state.get("turns", {}).values())
-        self.forks = node.forks
-        self.counter = state.get("counters", {}).get(self.name, 0)
+        self._counters = dict(state.get("counters", {}))
+        self.counter = self._counters.get(self.name, 0)
+        self.locks = dict(state.get("locks", {}))
         self.stop_reason = state.get("stop_reason", "done")
         self._result = state.get("result")
         self._turns: list[Turn] = []
-        self._voice = Voice(session, self.transcript, self.seed)
+        self._begun = 0
+        self._refusal: BudgetError | None = None
+        self._voice = Voice(session, self.transcript, self.task, self.seed)
 
     @property
     def visits(self) -> int:
@@ -41,107 +53,128 @@ class NodeContext:
         turns: list[Turn] = []
         for name in names:
             node, _, seat = name.partition(".")
-            found = self.transcript.positions() if name == POSITIONS else self.transcript.latest(node)
+            found = (
+                self.transcript.positions()
+                if name == POSITIONS
+                else self.transcript.latest(self._placed.prefix + node)
+            )
             turns += [turn for turn in found if seat in ("", turn["agent"])]
         return turns
 
-    def _blank(self, speech: Speech, index: int) -> Turn:
+    def _begin(self, entry: Entry) -> Turn:
+        index, self._begun = self._begun, self._begun + 1
         return {
             "id": f"{self.name}/{self.step}/{index}",
             "node": self.name,
             "step": self.step,
             "index": index,
-            "round": speech.round,
-            "type": speech.type,
-            "panel": speech.replaces["panel"] if speech.replaces else self.step,
-            "seat": speech.speaker.seat,
-            "agent": speech.speaker.name,
-            "role": str(speech.speaker.role),
-            "model": "",
+            "round": entry.round,
+            "type": entry.type,
+            "panel": entry.replaces["panel"] if entry.replaces else self.step,
+            "seat": entry.speaker.seat,
+            "agent": entry.speaker.name,
+            "role": str(entry.speaker.role),
+            "model": entry.speaker.model or "",
             "text": "",
             "answer": None,
             "error": None,
-            "flags": list(speech.flags),
+            "flags": list(entry.flags),
             "shown": [],
-            "about": [turn["id"] for turn in speech.about],
-            "follows": speech.follows["id"] if speech.follows else None,
+            "about": [turn["id"] for turn in entry.about],
+            "follows": entry.follows["id"] if entry.follows else None,
             "messages": [],
             "calls": [],
             "usage": total_usage([]),
             "data": {},
         }
 
+    def _add(self, turn: Turn) -> None:
+        self._turns.append(turn)
+        if turn["type"] == "position" and turn["error"] is None:
+            self._result = None
+
+    def _announce(self, turn: Turn) -> None:
+        self._session.turns[turn["id"]] = turn
+        self._session.observer.turn_ended(turn)
+
+    def record(self, entry: Entry, text: str, answer: str | None = None, **data: Any) -> Turn:
+        turn = self._begin(entry)
+        turn["text"], turn["answer"], turn["data"] = text, answer, data
+        self._add(turn)
+        self._announce(turn)
+        return turn
+
     def _read_answer(self, turn: Turn) -> None:
         if turn["type"] == "position" and turn["error"] is None:
             choices = self.task["choices"] or None
             turn["answer"] = extract(turn["text"], self.kind, choices, truncated="truncated" in turn["flags"])
 
-    async def _utter(self, node: Speaking, utterance: Utterance) -> BudgetError | None:
-        turn, observer = utterance.turn, self._session.observer
-        observer.turn_started(turn)
+    async def _utter(self, utterance: Utterance) -> bool:
+        self._session.observer.turn_started(utterance.turn)
         try:
-            await self._voice.say(node, utterance, short_answer=self.task["kind"] not in ("text", "code"))
+            await self._voice.say(utterance)
         except BudgetError as refusal:
-            return refusal
-        self._read_answer(turn)
-        self._turns.append(turn)
-        self._session.turns[turn["id"]] = turn
-        observer.turn_ended(turn)
-        return None
+            self._refusal = self._refusal or refusal
+            return False
+        self._read_answer(utterance.turn)
+        self._announce(utterance.turn)
+        return True
 
-    async def speak(self, speeches: Sequence[Speech]) -> list[Turn]:
-        node = self._node.node
+    async def _prepare(self, speech: Speech) -> Utterance:
+        node, spec = self._placed.node, self._placed.owner
         if not isinstance(node, Speaking):
             raise TypeError(f"A node kind that speaks must derive from Speaking: {type(node).__name__}")
-        utterances = []
-        for index, speech in enumerate(speeches, len(self._turns)):
-            turn = self._blank(speech, index)
-            quotes = {"notes": self.read(node.reads), **speech.quotes}
-            turn["messages"] = compose(self._spec, node, self.task, speech, quotes)
-            turn["shown"] = list(dict.fromkeys(shown["id"] for shown in quoted(quotes)))
-            utterances.append(await self._voice.prepare(speech, turn, self._spec.agents[speech.speaker.role]))
-        # All are prepared before any starts, so that they reach the budget in the order of their seats.
-        tasks = [asyncio.create_task(self._utter(node, utterance)) for utterance in utterances]
-        try:
-            refusals = [refusal for refusal in await asyncio.gather(*tasks) if refusal]
-        finally:
-            for task in tasks:
-                task.cancel()
-        self._turns.sort(key=lambda turn: turn["index"])
-        self._note_positions()
-        errors = [utterance.error for utterance in utterances if utterance.error]
-        if errors and all(turn["error"] for turn in self._turns):
-            raise Halted("failed", errors[0])
-        if refusals:
-            raise Halted("budget", refusals[0])
-        return [utterance.turn for utterance in utterances]
+        if speech.follows and not self.transcript.conversation(speech.follows):
+            speech = replace(speech, follows=None)  # a judge's ruling, say, has no conversation behind it
+        turn, quotes = self._begin(speech), {"notes": self.read(node.reads), **speech.quotes}
+        turn["messages"], repair = compose(spec, node, self.task, speech, quotes)
+        turn["shown"] = list(dict.fromkeys(shown["id"] for shown in quoted(quotes)))
+        return await self._voice.prepare(
+            node, speech, turn, spec.agents[speech.speaker.role], repair, self._placed.model
+        )
 
-    def _note_positions(self) -> None:
-        taken = [turn for turn in self._turns if turn["type"] == "position" and turn["error"] is None]
-        if taken:
-            self._result = None
+    async def speak(
+        self, speeches: Sequence[Speech], *, quorum: int | None = None, vital: bool = True
+    ) -> list[Turn]:
+        utterances = [await self._prepare(speech) for speech in speeches]
+        if quorum and quorum < len(utterances):
+            ended = await until_quorum(utterances, self._utter, quorum, self.seed, self._services.store)
+        else:
+            ended = await together(utterances, self._utter)
+        turns = [utterances[index].turn for index in ended]
+        for turn in turns:
+            self._add(turn)
+        taken = [turn for turn in turns if turn["type"] == "position" and turn["error"] is None]
         if taken and self.kind == "auto":
             self.kind = infer_kind(self.task["question"], [turn["text"] for turn in taken])
             for turn in taken:
                 self._read_answer(turn)
+        errors = [utterance.error for utterance in utterances if utterance.error]
+        if vital and errors and not any(turn["calls"] for turn in self._turns):
+            raise Halted("failed", errors[0])
+        if self._refusal:
+            raise Halted("budget", self._refusal)
+        return turns
 
-    def same(self, a: str, b: str) -> bool:
-        return a == b or equivalent(a, b, self.kind)
+    def ask_person(self, request: dict[str, Any], read: Callable[[Any], dict[str, Any]]) -> dict[str, Any]:
+        store, key = self._services.store, digest("person", self.seed, self.task, request, self.visits)
+        if (reply := store.get_call(key)) is None:
+            reply = read(interrupt({"node": self.name, "question": self.task["question"], **request}))
+            store.put_call(key, reply)
+        return reply
 
-    async def compute(self, work: Callable[[], Any]) -> Any:
-        return await asyncio.to_thread(work) if self.kind in ("math", "text") else work()
+    async def is_right(self, answer: str) -> bool:
+        if self._session.gold is None:
+            raise InputError(NO_GOLD)
+        return await self._session.gold.matches(answer, self)
 
-    async def tally(self, turns: Sequence[Turn]) -> Tally:
-        answers, lot = [turn["answer"] for turn in turns], f"{self.seed}|{self.task['question']}"
-        tally: Tally = await self.compute(
-            lambda: (
-                central(answers, overlap, lot) if self.kind == "text" else plurality(answers, self.same, lot)
-            )
-        )
-        return tally
+    def random(self, label: str) -> Random:
+        return Random(f"{self.seed}|{self.task['question']}|{label}")
 
-    async def similarity(self, a: str, b: str) -> float:
-        return overlap(a, b)
+    def reset_inner_loops(self) -> None:
+        self._counters = {
+            name: 0 if name.startswith(f"{self.name}/") else n for name, n in self._counters.items()
+        }
 
     def conclude(self, turns: Sequence[Turn], tally: Tally) -> None:
         # With no answer anywhere, the first reply still shows the user what was said.
@@ -165,7 +198,8 @@ class NodeContext:
             "seed": self.seed,
             "kind": self.kind,
             "turns": {turn["id"]: turn for turn in self._turns},
-            "counters": {self.name: self.counter},
+            "counters": {**self._counters, self.name: self.counter},
+            "locks": self.locks,
             "step": self.step + 1,
             "stop_reason": self.stop_reason,
             "result": self._result,

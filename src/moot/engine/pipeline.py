@@ -5,88 +5,132 @@ import os
 import secrets
 import time
 from collections.abc import Mapping
-from typing import Any, cast
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from langchain_core.runnables import Runnable, RunnableConfig
 from langchain_core.runnables.config import ensure_config, patch_config
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.types import Command
 
 from moot import loop
-from moot.engine.compiler import compile_graph, first_state
+from moot.engine.compiler import RECURSION_LIMIT, compile_graph, first_state
+from moot.engine.gold import Gold
 from moot.engine.results import summarize
+from moot.engine.services import Services, as_tools
 from moot.engine.session import SESSION, Halted, Observer, Session
-from moot.models.gateway import Gateway
+from moot.errors import InputError
 from moot.models.options import Options
+from moot.nodes.kinds.human import read_reply
 from moot.result import Result
 from moot.spec import GraphSpec, load_spec
 from moot.state import State
-from moot.store import Store, StoredRun
+from moot.store import StoredRun
 from moot.tracking import Tracker
 from moot.workspace import Workspace
 
 Question = str | Mapping[str, Any]
 
 
-class Pipeline(Runnable[Question, Result]):
-    """Takes a question, or a mapping with `question`, `kind` and `choices`. Make one with `moot.load`."""
+@dataclass
+class _Run:
+    state: State
+    session: Session
+    config: RunnableConfig
+    id: str = field(default_factory=lambda: secrets.token_hex(6))
+    started: float = field(default_factory=time.time)
 
-    def __init__(self, spec: GraphSpec, gateway: Gateway, tracker: Tracker) -> None:
-        self._spec, self._gateway, self._tracker = spec, gateway, tracker
+
+class Pipeline(Runnable[Question, Result]):
+    """Takes a question, or a mapping with `question` and any of `kind`, `choices`, `tests` and `gold`."""
+
+    def __init__(self, spec: GraphSpec, services: Services, *, track: bool = True) -> None:
+        services.admit(spec)
+        self._spec, self._services = spec, services
+        self._tracker = Tracker.of(services.workspace.home, enabled=track)
+        self._saver = InMemorySaver() if spec.needs_person else None
+        self._paused: dict[str, _Run] = {}
         self.name = spec.name
-        self.graph = compile_graph(spec, gateway)
+        self.graph = compile_graph(spec, services, self._saver)
 
     def invoke(self, input: Question, config: RunnableConfig | None = None, **kwargs: Any) -> Result:
-        return loop.wait(self._ask(input, config, kwargs.get("observer")))
+        return loop.wait(self.ainvoke(input, config, **kwargs))
 
     async def ainvoke(self, input: Question, config: RunnableConfig | None = None, **kwargs: Any) -> Result:
-        return await self._ask(input, config, kwargs.get("observer"))
+        run = self._begin(input, config, kwargs.get("observer"))
+        return await self._advance(run, run.state)
 
-    async def _ask(self, given: Question, config: RunnableConfig | None, observer: Observer | None) -> Result:
-        state = first_state(given, self._gateway.options.seed)
-        session = Session.start(self._gateway, observer)
-        config = patch_config(ensure_config(config), configurable={SESSION: session})
-        config["recursion_limit"] = (self.graph.config or {})["recursion_limit"]
-        run_id, started, warnings = secrets.token_hex(6), time.time(), []
+    def resume(self, paused: Result, reply: bool | Mapping[str, Any]) -> Result:
+        """Go on from a `human` node: True approves, `{"comment": ...}` rejects, `{"edit": ...}` replaces."""
+        return loop.wait(self.aresume(paused, reply))
+
+    async def aresume(self, paused: Result, reply: bool | Mapping[str, Any]) -> Result:
+        checked = read_reply(reply)
+        if paused.run_id not in self._paused:
+            raise InputError(
+                "That run is not waiting for a person. Resume a result whose `interrupt` is set."
+            )
+        return await self._advance(self._paused.pop(paused.run_id), Command(resume=checked))
+
+    def _begin(self, given: Question, config: RunnableConfig | None, observer: Observer | None) -> _Run:
+        fields = dict(given) if isinstance(given, Mapping) else {"question": given}
+        gold = fields.pop("gold", None)
+        state = first_state(self._spec, fields, self._services.options.seed)
+        session = Session.start(self._services, observer)
+        if gold is not None:
+            session.gold = Gold.read(gold, state["task"]["choices"])
+        run = _Run(state, session, ensure_config(config))
+        own = {SESSION: session, **({"thread_id": run.id} if self._saver else {})}
+        run.config = patch_config(run.config, recursion_limit=RECURSION_LIMIT, configurable=own)
+        return run
+
+    async def _advance(self, run: _Run, given: State | Command[Any]) -> Result:
         try:
-            state = cast(State, await self.graph.ainvoke(state, config))
+            final: Any = await self.graph.ainvoke(given, run.config)
+            if interrupts := final.pop("__interrupt__", None):
+                self._paused[run.id] = run
+                run.state = final
+                run.state["stop_reason"] = "interrupted"
+                return replace(self._summary(run), interrupt=interrupts[0].value)
+            run.state = final
+            return await asyncio.to_thread(self._keep, run, None)
         except Halted as halt:
-            state = halt.state
-            if all(turn["error"] or turn["type"] != "position" for turn in state["turns"].values()):
-                self._keep(run_id, started, state, session, [str(halt)], "failed")
+            run.state = halt.state
+            if all(turn["error"] or turn["type"] != "position" for turn in halt.state["turns"].values()):
+                run.state["stop_reason"] = "failed"
+                self._keep(run, str(halt))
                 raise halt.cause from halt.cause.__cause__
-            warnings = [str(halt)] if halt.reason == "budget" else []
+            return self._keep(run, str(halt))
         except asyncio.CancelledError:
-            cut: State = {**state, "turns": session.turns, "stop_reason": "cancelled"}
-            self._keep(run_id, started, cut, session, [], "cancelled")
+            run.state = {**run.state, "turns": run.session.turns, "stop_reason": "cancelled"}
+            self._keep(run, None)
             raise
-        status = "failed" if state["stop_reason"] == "failed" else "done"
-        return await asyncio.to_thread(self._keep, run_id, started, state, session, warnings, status)
+        finally:
+            if self._saver and run.id not in self._paused:
+                self._saver.delete_thread(run.id)
 
-    def _keep(
-        self, run_id: str, started: float, state: State, session: Session, warnings: list[str], status: str
-    ) -> Result:
-        result = summarize(run_id, self._spec.name, state, session, time.time() - started)
-        result.warnings.extend(text for text in warnings if not any(text in said for said in result.warnings))
+    def _summary(self, run: _Run) -> Result:
+        return summarize(run.id, self._spec, run.state, run.session, time.time() - run.started)
+
+    def _keep(self, run: _Run, trouble: str | None) -> Result:
+        result = self._summary(run)
+        if trouble and not any(trouble in warning for warning in result.warnings):
+            result.warnings.append(trouble)
         record = {
-            "task": state["task"],
+            "task": run.state["task"],
             "graph": self._spec.record(),
-            "options": self._gateway.options.model_dump(exclude={"model"}, exclude_none=True),
+            "options": self._services.options.record(),
             "result": result.to_dict(),
-            "node_spans": session.node_spans,
-            "call_spans": session.call_spans,
+            "node_spans": run.session.node_spans,
+            "call_spans": run.session.call_spans,
         }
+        status = result.stop_reason if result.stop_reason in ("failed", "cancelled") else "done"
         # A run that no model answered is a mistake in the set-up, and would only clutter MLflow.
         tracked = self._tracker.enabled and result.calls > 0
-        self._gateway.store.put_run(StoredRun(run_id, "ask", started, status, record, unsynced=tracked))
+        self._services.store.put_run(StoredRun(run.id, "ask", run.started, status, record, unsynced=tracked))
         if tracked:
             self._tracker.notify()
         return result
-
-
-def connect(spec: GraphSpec, workspace: Workspace, options: Options, *, track: bool = True) -> Pipeline:
-    gateway = Gateway(options, workspace.settings, Store(workspace.home))
-    for agent in spec.agents.values():
-        gateway.router.backend(agent.endpoint, agent.model)  # a bad endpoint is refused before any call
-    return Pipeline(spec, gateway, Tracker.of(workspace.home, enabled=track))
 
 
 def load(
@@ -101,8 +145,10 @@ def load(
 
     `settings` holds the graph's parameters and any of: `model` (a name or a LangChain chat model),
     `model_name`, `base_url`, `seed`, `concurrency`, `timeout`, `retries`, `max_calls`,
-    `max_total_tokens`, `reply_tokens` and `temperature`.
+    `max_total_tokens`, `reply_tokens`, `temperature`, `tools` (LangChain tools or retrievers by
+    name), `docs`, `embeddings` and `unsandboxed`.
     """
     options = Options.of(**{name: settings.pop(name) for name in Options.model_fields if name in settings})
     place = Workspace(workspace)
-    return connect(load_spec(os.fspath(graph), place, settings), place, options, track=track)
+    spec = load_spec(os.fspath(graph), place, settings, as_tools(options.tools))
+    return Pipeline(spec, Services(place, options), track=track)

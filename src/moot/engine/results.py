@@ -5,9 +5,11 @@ from collections.abc import Iterator
 
 from moot.engine.session import Session
 from moot.result import Result
+from moot.spec import GraphSpec
 from moot.state import Outcome, State, Turn, total_usage
 from moot.transcript import Transcript
 
+ORACLE = "This used the oracle, which knows the gold answer. It is a diagnostic, not a fair result."
 # Short replies such as "Answer: 4" can be identical by right.
 _SHORTEST_SUSPECT = 200
 
@@ -16,6 +18,12 @@ def _warnings(transcript: Transcript, unanswered: list[Turn]) -> Iterator[str]:
     for error, count in Counter(turn["error"] for turn in transcript.turns if turn["error"]).items():
         agents = ", ".join(dict.fromkeys(t["agent"] for t in transcript.turns if t["error"] == error))
         yield f"{count} call{'s' * (count > 1)} failed ({agents}): {error}"
+    for tool, text in {
+        turn["agent"]: turn["text"] for turn in transcript if "broken" in turn["flags"]
+    }.items():
+        yield f"The tool '{tool}' gave nothing to go by: {' '.join(text.split())[:200]}"
+    if fallbacks := [turn["agent"] for turn in transcript if "fallback" in turn["flags"] and turn["calls"]]:
+        yield f"No verdict could be read from {', '.join(dict.fromkeys(fallbacks))}, so a fallback was used."
     if unanswered:
         cut = any("truncated" in turn["flags"] for turn in unanswered)
         fix = " A reply hit the token limit: raise --reply-tokens." if cut else ""
@@ -25,7 +33,7 @@ def _warnings(transcript: Transcript, unanswered: list[Turn]) -> Iterator[str]:
         yield "All samples have identical text, so their vote adds nothing. Check the temperature and the server."
 
 
-def summarize(run_id: str, graph: str, state: State, session: Session, seconds: float) -> Result:
+def summarize(run_id: str, spec: GraphSpec, state: State, session: Session, seconds: float) -> Result:
     transcript = Transcript(state.get("turns", {}).values())
     outcome = state.get("result") or Outcome(answer=None, text="", votes={}, tie=False)
     kind = state.get("kind", state["task"]["kind"])
@@ -45,11 +53,12 @@ def summarize(run_id: str, graph: str, state: State, session: Session, seconds: 
         },
         failed=sum(turn["error"] is not None for turn in transcript.turns),
         unanswered=len(unanswered),
-        warnings=list(_warnings(transcript, unanswered)),
+        warnings=[*([ORACLE] if spec.needs_gold else []), *_warnings(transcript, unanswered)],
         changes=[] if kind in ("text", "code") else transcript.changes(kind),
-        graph=graph,
+        graph=spec.name,
         kind=kind,
         seed=state["seed"],
         seconds=round(seconds, 3),
         turns=transcript.turns,
+        oracle=spec.needs_gold,
     )

@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from moot.engine.gold import Gold
+from moot.engine.services import Services
 from moot.errors import MootError, RunError
 from moot.models.budget import Budget
-from moot.models.gateway import Gateway
 from moot.state import State, Turn
 
 SESSION = "moot_session"
@@ -25,18 +26,20 @@ class Observer:
 
 @dataclass
 class Session:
-    gateway: Gateway
+    services: Services
     budget: Budget
     observer: Observer = field(default_factory=Observer)
+    gold: Gold | None = None
+    first_slot: int = 0  # shifts every seat, for another independent run of the same graph
     # Clock times and store hits differ between runs of one seed, so they stay out of the state.
     node_spans: list[dict[str, Any]] = field(default_factory=list)
     call_spans: list[dict[str, Any]] = field(default_factory=list)
     turns: dict[str, Turn] = field(default_factory=dict)  # as they end, for a run that is cut short
 
     @classmethod
-    def start(cls, gateway: Gateway, observer: Observer | None = None) -> "Session":
-        budget = Budget(gateway.options.max_calls, gateway.options.max_total_tokens)
-        return cls(gateway, budget, observer or Observer())
+    def start(cls, services: Services, observer: Observer | None = None) -> "Session":
+        budget = Budget(services.options.max_calls, services.options.max_total_tokens)
+        return cls(services, budget, observer or Observer())
 
 
 class Halted(RunError):

@@ -1,17 +1,17 @@
-"""Speeches in, turns out: one call for each."""
+"""Speeches in, turns out."""
 
 import asyncio
 import time
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from moot.engine.session import Session
-from moot.errors import CallError, EndpointError, MootError
+from moot.errors import BudgetError, CallError, EndpointError, MootError
 from moot.models.backend import Backend
 from moot.models.calls import Call, Request
 from moot.nodes import Speaking, Speech
-from moot.state import Message, Turn, total_usage
+from moot.state import Task, Turn, total_usage
 from moot.transcript import Transcript
 from moot.workspace import Agent
 
@@ -25,71 +25,108 @@ class Utterance:
 
     speech: Speech
     turn: Turn
-    agent: Agent
     backend: Backend
+    request: Request
+    repair: str | None
     error: MootError | None = None
 
 
 class Voice:
     """Makes one node's calls."""
 
-    def __init__(self, session: Session, transcript: Transcript, seed: int) -> None:
-        self._session, self._transcript, self._seed = session, transcript, seed
+    def __init__(self, session: Session, transcript: Transcript, task: Task, seed: int) -> None:
+        self._session, self._transcript, self._task, self._seed = session, transcript, task, seed
+        self._gateway = session.services.gateway
         # Counted from the transcript, so that a run resumed from a checkpoint goes on counting.
         self._sent = Counter(call for turn in transcript.turns for call in turn["calls"])
 
-    async def prepare(self, speech: Speech, turn: Turn, agent: Agent) -> Utterance:
-        model = speech.speaker.model or agent.model
-        utterance = Utterance(
-            speech, turn, agent, self._session.gateway.router.backend(agent.endpoint, model)
+    def _request(self, node: Speaking, speech: Speech, turn: Turn, agent: Agent) -> Request:
+        options = self._gateway.options
+        earlier = self._transcript.conversation(speech.follows) if speech.follows else []
+        limit = options.reply_tokens or node.max_tokens or agent.max_tokens
+        return Request(
+            [*earlier, *turn["messages"]],
+            temperature=agent.temperature if options.temperature is None else options.temperature,
+            top_p=agent.top_p,
+            max_tokens=min(limit, node.words * TOKENS_PER_WORD + 32) if node.words else limit,
+            stop_at_answer=turn["type"] == "position" and self._task["kind"] not in ("text", "code"),
+            schema=speech.schema,
         )
+
+    async def prepare(
+        self,
+        node: Speaking,
+        speech: Speech,
+        turn: Turn,
+        agent: Agent,
+        repair: str | None,
+        default_model: str | None,
+    ) -> Utterance:
+        model = speech.speaker.model or agent.model or default_model
+        backend = self._gateway.router.backend(agent.endpoint, model)
+        utterance = Utterance(speech, turn, backend, self._request(node, speech, turn, agent), repair)
         try:
-            turn["model"] = model or await utterance.backend.default_model()
+            turn["model"] = model or await backend.default_model()
         except EndpointError as error:
             utterance.error = error
         return utterance
 
-    def _request(self, node: Speaking, utterance: Utterance, *, short_answer: bool) -> Request:
-        options, agent, follows = self._session.gateway.options, utterance.agent, utterance.speech.follows
-        earlier: list[Message] = self._transcript.conversation(follows) if follows else []
-        limit = options.reply_tokens or node.max_tokens or agent.max_tokens
-        return Request(
-            [*earlier, *utterance.turn["messages"]],
-            temperature=agent.temperature if options.temperature is None else options.temperature,
-            top_p=agent.top_p,
-            max_tokens=min(limit, node.words * TOKENS_PER_WORD + 32) if node.words else limit,
-            stop_at_answer=short_answer and utterance.turn["type"] == "position",
-        )
-
-    async def say(self, node: Speaking, utterance: Utterance, *, short_answer: bool) -> None:
+    async def say(self, utterance: Utterance) -> None:
         """Fill in the turn, or the utterance's error. Raises BudgetError if the call was not allowed."""
-        turn = utterance.turn
         if utterance.error is None:
             try:
-                await self._call(utterance, self._request(node, utterance, short_answer=short_answer))
+                await self._call(utterance, utterance.request)
             except (CallError, EndpointError) as error:
                 utterance.error = error
         if utterance.error:
-            turn["error"] = str(utterance.error)
-        elif read := utterance.speech.read:
-            if (data := await asyncio.to_thread(read, turn["text"])) is None:
-                turn["flags"].append("fallback")
-            turn["data"].update(data or {})
+            utterance.turn["error"] = str(utterance.error)
+        elif utterance.speech.read and not (await self._read(utterance) or await self._repair(utterance)):
+            utterance.turn["flags"].append("fallback")
+
+    async def _read(self, utterance: Utterance) -> bool:
+        assert utterance.speech.read
+        data = await asyncio.to_thread(utterance.speech.read, utterance.turn["text"])
+        utterance.turn["data"].update(data or {})
+        return data is not None
+
+    async def _repair(self, utterance: Utterance) -> bool:
+        turn, asked = utterance.turn, utterance.turn["messages"]
+        if utterance.repair is None:
+            return False
+        turn["messages"] = [
+            *asked,
+            {"role": "assistant", "content": turn["text"]},
+            {"role": "user", "content": utterance.repair},
+        ]
+        request = utterance.request
+        try:
+            await self._call(
+                utterance, replace(request, messages=[*request.messages, *turn["messages"][-2:]])
+            )
+        except (CallError, EndpointError, BudgetError):
+            turn["messages"] = asked  # the first reply stands, and was paid for
+            return False
+        turn["flags"].append("repaired")
+        return await self._read(utterance)
 
     async def _call(self, utterance: Utterance, request: Request) -> None:
         session, turn = self._session, utterance.turn
-        fingerprint = request.fingerprint(turn["model"], turn["seat"])
+        slot = turn["seat"] + session.first_slot
+        fingerprint = request.fingerprint(turn["model"], slot)
         on_text = partial(session.observer.turn_grew, turn)
         call = Call(turn["model"], request, fingerprint, self._seed, self._sent[fingerprint], on_text)
         self._sent[fingerprint] += 1
-        span = {"turn": turn["id"], "start": time.time(), "stored": False, "usage": None}
+        span = {"turn": turn["id"], "messages": len(turn["messages"]), "start": time.time()}
+        reply, stored = None, False
         try:
-            reply, span["stored"] = await session.gateway.call(utterance.backend, call, session.budget)
-            span["usage"] = reply.usage
+            reply, stored = await self._gateway.call(utterance.backend, call, session.budget)
         finally:
-            session.call_spans.append({**span, "end": time.time()})
+            session.call_spans.append(
+                {**span, "end": time.time(), "stored": stored, "usage": reply and reply.usage}
+            )
         turn["text"] = reply.text
         turn["calls"].append(fingerprint)
         turn["usage"] = total_usage([turn["usage"], reply.usage])
-        if reply.truncated:
-            turn["flags"].append("truncated")
+        turn["flags"] = [flag for flag in turn["flags"] if flag != "truncated"] + [
+            "truncated"
+        ] * reply.truncated

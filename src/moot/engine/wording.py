@@ -25,21 +25,26 @@ def _view(turn: Turn) -> dict[str, Any]:
         "round": turn["round"],
         "text": spoken(turn),
         "answer": turn["answer"],
+        "query": turn["data"].get("query"),
     }
 
 
-def compose(spec: GraphSpec, node: Speaking, task: Task, speech: Speech, quotes: Quotes) -> list[Message]:
-    """The messages that the speech adds to its conversation."""
+def compose(
+    spec: GraphSpec, node: Speaking, task: Task, speech: Speech, quotes: Quotes
+) -> tuple[list[Message], str | None]:
+    """The messages that the speech adds to its conversation, and its prompt for a repair."""
     choices = [{"letter": ascii_uppercase[i], "text": text} for i, text in enumerate(task["choices"])]
     # The kind as it was asked, never as inferred, so that late samples get the same prompt as early ones.
     known = {
         "question": task["question"],
         "choices": choices,
+        "tests": task["tests"],
         "kind": task["kind"],
         "name": speech.speaker.name,
     }
+    mask = speech.mask or dict
     views = {
-        name: [*map(_view, value)] if isinstance(value, Sequence) else _view(value)
+        name: [mask(_view(turn)) for turn in value] if isinstance(value, Sequence) else mask(_view(value))
         for name, value in quotes.items()
     }
     fresh = speech.follows is None
@@ -50,5 +55,6 @@ def compose(spec: GraphSpec, node: Speaking, task: Task, speech: Speech, quotes:
         knowledge = spec.agents[speech.speaker.role].knowledge.strip()
         if system := spec.prompts.render(SYSTEM_PROMPT, {**known, "role": role, "knowledge": knowledge}):
             messages.append({"role": "system", "content": system})
-    prompt = spec.prompts.render(speech.prompt, {**variables, **speech.variables, **views})
-    return [*messages, {"role": "user", "content": prompt}]
+    variables = {**variables, **speech.variables, **views}
+    messages.append({"role": "user", "content": spec.prompts.render(speech.prompt, variables)})
+    return messages, spec.prompts.render(speech.repair, variables) if speech.repair else None

@@ -22,6 +22,7 @@ class Request:
     max_tokens: int
     # Only the embedded model can act on this; a server sends the whole reply.
     stop_at_answer: bool = False
+    schema: dict[str, Any] | None = None  # asked of a server that has structured output
 
     def fingerprint(self, model: str, slot: int) -> str:
         """What makes two calls repeats of each other. Unused options stay out, so new ones change no key."""

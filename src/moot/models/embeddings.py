@@ -11,7 +11,7 @@ from langchain_core.embeddings import Embeddings
 
 from moot.errors import InputError
 from moot.loop import detached
-from moot.models.embedded.chat_model import _loading
+from moot.models.embedded.chat_model import loading_model
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -40,7 +40,7 @@ class LocalEmbeddings(Embeddings):
         if self.model in _loaded:
             return
         # The chat model's lock: transformers changes process-wide state while it loads any model.
-        with _loading:
+        with loading_model:
             if self.model in _loaded:
                 return
             os.environ.setdefault("GOMP_SPINCOUNT", "3000")  # see EmbeddedChatModel.load
@@ -71,12 +71,12 @@ class LocalEmbeddings(Embeddings):
 def _open(name: str) -> "_Encoder":
     from huggingface_hub import snapshot_download
 
-    from moot.models.embedded.checkpoint import _first_line, _quiet
+    from moot.models.embedded.checkpoint import first_line, quietly
 
     folder = Path(name).expanduser()
     wanted = ["*.json", "model*.safetensors", "*.txt", "*.model"]
     try:
-        with _quiet():
+        with quietly():
             if folder.exists() or folder.is_absolute() or name.startswith("."):
                 return _Encoder(folder)
             # A model that is already here needs no network. One that fails to read may be half downloaded.
@@ -85,7 +85,7 @@ def _open(name: str) -> "_Encoder":
             return _Encoder(Path(snapshot_download(name, allow_patterns=wanted)))
     except Exception as error:
         raise InputError(
-            f"Could not load the embedding model '{name}': {_first_line(error)} Name a sentence-transformers "
+            f"Could not load the embedding model '{name}': {first_line(error)} Name a sentence-transformers "
             f"model with safetensors weights, such as {DEFAULT_EMBEDDINGS}, or its folder. "
             "The first use of a name needs the network."
         ) from error

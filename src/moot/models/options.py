@@ -1,5 +1,6 @@
-"""How a run reaches its models."""
+"""How a run reaches its models and tools."""
 
+from pathlib import Path
 from typing import Any, Self
 
 from pydantic import Field, ValidationError
@@ -21,6 +22,16 @@ class Options(Strict):
     max_total_tokens: int | None = Field(None, ge=1)
     reply_tokens: int | None = Field(None, ge=1)
     temperature: float | None = Field(None, ge=0, le=2)
+    tools: dict[str, Any] = Field(
+        {}, description="LangChain tools or retrievers, by the name that graphs use."
+    )
+    docs: Path | None = None
+    embeddings: Any = Field(None, description="A model's name, `overlap`, or a LangChain Embeddings object.")
+    unsandboxed: bool = False
+
+    def record(self) -> dict[str, Any]:
+        """The options that were given, without objects."""
+        return self.model_dump(mode="json", exclude={"model", "tools", "embeddings"}, exclude_defaults=True)
 
     @classmethod
     def of(cls, **given: Any) -> Self:

@@ -12,6 +12,7 @@ _UNSUPPORTED = r"unsupported|not support|unknown|unrecognized|not permitted|not 
 _SIGNS = {
     "max_tokens": rf"(?=.*max_completion_tokens)(?=.*({_UNSUPPORTED}))",
     "system": rf"(?=.*\bsystem (role|message|prompt))(?=.*({_UNSUPPORTED}))|(?=.*roles must alternate)",
+    "schema": r".*(response_format|json_schema|structured.output|grammar|guided)",
     **{name: rf"(?=.*\b{name}\b)(?=.*({_UNSUPPORTED}))" for name in ("temperature", "top_p", "seed")},
 }
 
@@ -39,4 +40,8 @@ class Quirks:
             "seed": call.seed,
             "max_completion_tokens" if "max_tokens" in self.refused else "max_tokens": request.max_tokens,
         }
+        if request.schema and "schema" not in self.refused:
+            # As a keyword, LangChain would parse the reply, and raise on one that is cut off.
+            schema = {"name": "verdict", "strict": True, "schema": request.schema}
+            options["extra_body"] = {"response_format": {"type": "json_schema", "json_schema": schema}}
         return messages, {name: value for name, value in options.items() if name not in self.refused}

@@ -19,7 +19,9 @@ MAX_ROUNDS = 100
 POSITIONS = "positions"
 
 # What every prompt may use, whichever node sends it.
-COMMON_VARIABLES = frozenset({"question", "choices", "kind", "name", "round", "fresh", "notes", "words"})
+COMMON_VARIABLES = frozenset(
+    {"question", "choices", "tests", "kind", "name", "round", "fresh", "notes", "words"}
+)
 
 
 class Reference(str):
@@ -35,6 +37,12 @@ class PromptReference(Reference): ...
 class NodeReference(Reference): ...
 
 
+class ToolReference(Reference): ...
+
+
+class GraphReference(Reference): ...
+
+
 def _as_list(value: object) -> object:
     """One name, or several with commas between them, as a command line gives them."""
     return [name.strip() for name in value.split(",") if name.strip()] if isinstance(value, str) else value
@@ -43,6 +51,9 @@ def _as_list(value: object) -> object:
 AgentName = Annotated[str, AfterValidator(AgentReference), Field(json_schema_extra={"format": "agent"})]
 PromptName = Annotated[str, AfterValidator(PromptReference), Field(json_schema_extra={"format": "prompt"})]
 NodeName = Annotated[str, AfterValidator(NodeReference), Field(json_schema_extra={"format": "node"})]
+ToolName = Annotated[str, AfterValidator(ToolReference), Field(json_schema_extra={"format": "tool"})]
+GraphName = Annotated[str, AfterValidator(GraphReference), Field(json_schema_extra={"format": "graph"})]
+Names = Annotated[list[str], BeforeValidator(_as_list)]
 AgentNames = Annotated[list[AgentName], BeforeValidator(_as_list)]
 NodeNames = Annotated[list[NodeName], BeforeValidator(_as_list)]
 
@@ -69,6 +80,9 @@ class Node(Strict):
 
     def prompt_variables(self) -> set[str]:
         return set()
+
+    def needs_gold(self) -> bool:
+        return False
 
     def seat_names(self) -> list[str]:
         """The parts of its output that `reads: node.part` can pick."""

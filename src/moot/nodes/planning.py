@@ -14,6 +14,7 @@ class Shape:
     fewest: int = 0  # agents that hold a position
     most: int = 0
     critiqued: bool = False  # the current positions have a critique
+    locked: bool = False  # some agents may be locked
 
     def need_positions(self) -> None:
         if not self.most:

@@ -1,6 +1,6 @@
 """Graph files, loaded and checked before any call. Nothing here imports LangGraph."""
 
-from moot.spec.graph import GraphSpec, NodeSpec
+from moot.spec.graph import GraphSpec, NodeSpec, Placed
 from moot.spec.loading import load_spec
 
-__all__ = ["GraphSpec", "NodeSpec", "load_spec"]
+__all__ = ["GraphSpec", "NodeSpec", "Placed", "load_spec"]

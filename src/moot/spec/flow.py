@@ -68,7 +68,8 @@ def _explore(spec: GraphSpec, first: _Point) -> _Steps:
             )
         if point.node is None:
             continue
-        node, counters = spec.nodes[point.node], dict(point.counters)
+        node = spec.layout[point.node]
+        counters = {name: count for name, count in point.counters if not name.startswith(f"{node.name}/")}
         try:
             for branch in node.node.plan(point.shape, Site(node.forks, counters.pop(node.name, 0))):
                 target = node.next[branch.exit]
@@ -81,34 +82,29 @@ def _explore(spec: GraphSpec, first: _Point) -> _Steps:
                 steps[point].append((after, branch.least, branch.most))
                 waiting.append(after)
         except Unfit as unfit:
-            problems.append(spec.document.problem(("nodes", node.name), str(unfit)))
+            problems.append(node.problem(str(unfit)))
     if problems:
         raise FileError(*problems)
     return steps
 
 
-def endings(spec: GraphSpec, shape: Shape, start: str) -> dict[Shape, tuple[int, int]]:
-    """Each shape in which the graph can end, with the least and most calls to get there."""
-    first = _Point(start, shape)
+def call_bounds(spec: GraphSpec) -> tuple[int, int]:
+    """The least and most calls for one question."""
+    first = _Point(spec.start, Shape())
     steps = _explore(spec, first)
     try:
         order = list(TopologicalSorter({p: [s[0] for s in out] for p, out in steps.items()}).static_order())
     except CycleError as error:
         names = list(dict.fromkeys(str(point.node) for point in reversed(error.args[1])))
-        raise spec.document.error(
-            ("nodes", names[0]),
-            f"nothing bounds the loop {' -> '.join([*names, names[0]])}. "
-            "Send it through the exit `again` of a `repeat` node.",
-        ) from None
+        fault = f"nothing bounds the loop {' -> '.join([*names, names[0]])}."
+        fix = "Send it through the exit `again` of a `repeat` node."
+        outermost = spec.layout[min(names, key=lambda name: name.count("/"))]
+        raise FileError(outermost.problem(f"{fault} {fix}")) from None
     cost = {first: (0, 0)}
     for point in reversed(order):
         for after, least, most in steps[point]:
             low, high = cost[point][0] + least, cost[point][1] + most
             known = cost.get(after, (low, high))
             cost[after] = (min(known[0], low), max(known[1], high))
-    return {point.shape: calls for point, calls in cost.items() if point.node is None}
-
-
-def call_bounds(spec: GraphSpec, shape: Shape) -> tuple[int, int]:
-    costs = endings(spec, shape, spec.start).values()
+    costs = [calls for point, calls in cost.items() if point.node is None]
     return min(least for least, _ in costs), max(most for _, most in costs)

@@ -1,9 +1,13 @@
 """A graph as it stands once it is checked."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from moot.answers import Kind
+from moot.errors import Problem
 from moot.nodes import Node
+from moot.tools.base import Tool
 from moot.workspace import Agent, Document, Prompts
 
 
@@ -19,17 +23,47 @@ class NodeSpec:
         return len(set(self.next.values())) > 1
 
 
+@dataclass(frozen=True)
+class Placed(NodeSpec):
+    """A node in the flat layout, where its name and its targets carry their prefix."""
+
+    owner: "GraphSpec" = field(repr=False, compare=False)
+    prefix: str
+    model: str | None  # for agents that name none
+
+    def problem(self, message: str) -> Problem:
+        return self.owner.document.problem(("nodes", self.name.removeprefix(self.prefix)), message)
+
+
 @dataclass
 class GraphSpec:
     name: str  # as the user gave it, with its parameters
     document: Document
     description: str
+    kind: Kind  # for a question that names none
     params: dict[str, Any]
     start: str
     nodes: dict[str, NodeSpec]
+    # These three are shared with the graphs within it.
     prompts: Prompts
-    agents: dict[str, Agent] = field(default_factory=dict)
+    agents: dict[str, Agent]
+    tools: dict[str, Tool]
+    children: dict[str, "GraphSpec"] = field(default_factory=dict)
+    layout: dict[str, Placed] = field(default_factory=dict)
     calls: tuple[int, int] = (0, 0)  # the least and most for one question
+
+    @property
+    def needs_gold(self) -> bool:
+        return any(placed.node.needs_gold() for placed in self.layout.values())
+
+    @property
+    def needs_person(self) -> bool:
+        return any(placed.kind == "human" for placed in self.layout.values())
+
+    def _descendants(self) -> Iterator["GraphSpec"]:
+        for child in self.children.values():
+            yield child
+            yield from child._descendants()
 
     def record(self) -> dict[str, Any]:
         """All that decides what the graph sends, to be kept with a run."""
@@ -37,8 +71,10 @@ class GraphSpec:
             "name": self.name,
             "params": self.params,
             "source": self.document.text,
+            "graphs": {child.name: child.document.text for child in self._descendants()},
             "agents": {name: agent.model_dump() for name, agent in self.agents.items()},
             "prompts": {
                 name: text for name, text in self.prompts.sources.items() if not name.startswith("@")
             },
+            "tools": {name: tool.description for name, tool in self.tools.items()},
         }

@@ -3,53 +3,98 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from typing import Any
 
 from pydantic import Field
 
+from moot.answers import Kind
 from moot.errors import FileError, InputError, Problem, suggest
-from moot.nodes import Shape, node_kinds
-from moot.nodes.base import POSITIONS, AgentReference, NodeReference, PromptReference, Reference, references
+from moot.nodes import node_kinds
+from moot.nodes.base import (
+    POSITIONS,
+    AgentReference,
+    NodeReference,
+    PromptReference,
+    Reference,
+    ToolReference,
+    references,
+)
+from moot.nodes.kinds.graph import Subgraph
 from moot.spec.flow import call_bounds, check_reach, reachable
 from moot.spec.graph import GraphSpec, NodeSpec
+from moot.spec.layout import lay_out
 from moot.spec.params import bind, split_reference, substitute
+from moot.tools.base import Tool
+from moot.tools.declared import read_tool
 from moot.workspace import Agent, Document, Prompts, Strict, Workspace
 from moot.workspace.documents import Place
 
 MAX_NODES = 200
+MAX_NESTED_NODES = 1000
+MAX_DEPTH = 8
 END = "end"
 SYSTEM_PROMPT = "system"
-AGENT_VARIABLES = ("question", "choices", "kind", "name")
+AGENT_VARIABLES = ("question", "choices", "tests", "kind", "name")
 
 
 class GraphFile(Strict):
     description: str = ""
+    kind: Kind = "auto"
     params: dict[str, Any] = Field({})
     start: str | None = None
     nodes: dict[str, dict[str, Any]] = Field(min_length=1, max_length=MAX_NODES)
 
 
-def load_spec(reference: str, workspace: Workspace, params: Mapping[str, Any] | None = None) -> GraphSpec:
+def load_spec(
+    reference: str,
+    workspace: Workspace,
+    params: Mapping[str, Any] | None = None,
+    tools: Mapping[str, Tool] | None = None,
+) -> GraphSpec:
     """Load `name:param=value,...` or a path. Raises InputError with every fault that it finds."""
     target, typed = split_reference(reference)
     path = workspace.locate("graphs", target)
     given = {**typed, **(params or {})}
     label = ",".join(f"{key}={value}" for key, value in given.items())
     name = path.stem if target.endswith(path.suffix) else target
-    return build_spec(Document.read(path), f"{name}:{label}" if label else name, workspace, given)
+    return build_spec(Document.read(path), f"{name}:{label}" if label else name, workspace, given, tools)
 
 
-def build_spec(document: Document, name: str, workspace: Workspace, given: Mapping[str, Any]) -> GraphSpec:
-    return _Loader(document, workspace).load(name, given)
+def build_spec(
+    document: Document,
+    name: str,
+    workspace: Workspace,
+    given: Mapping[str, Any],
+    tools: Mapping[str, Tool] | None = None,
+) -> GraphSpec:
+    spec = _Loader(document, _Shared(workspace, Prompts(workspace), tools or {}), ()).load(name, given)
+    spec.layout = lay_out(spec)
+    spec.calls = call_bounds(spec)
+    return spec
+
+
+@dataclass
+class _Shared:
+    """What a graph and the graphs within it have in common."""
+
+    workspace: Workspace
+    prompts: Prompts
+    tool_objects: Mapping[str, Tool]
+    agents: dict[str, Agent] = field(default_factory=dict)
+    tools: dict[str, Tool] = field(default_factory=dict)
+    nodes: int = 0
 
 
 class _Loader:
     """Goes on after a fault where it can, so that one check reports them all."""
 
-    def __init__(self, document: Document, workspace: Workspace) -> None:
-        self._document, self._workspace = document, workspace
+    def __init__(self, document: Document, shared: _Shared, within: tuple[str, ...]) -> None:
+        self._document, self._shared, self._workspace = document, shared, shared.workspace
+        self._within = (*within, document.file)
         self._file = document.validate(GraphFile)
         self._problems: list[Problem] = []
+        shared.nodes += len(self._file.nodes)
 
     @contextmanager
     def _noting(self, place: Place) -> Iterator[None]:
@@ -68,7 +113,19 @@ class _Loader:
         file = self._file
         params = bind(name.partition(":")[0], file.params, given)
         start = file.start or next(iter(file.nodes))
-        spec = GraphSpec(name, self._document, file.description, params, start, {}, Prompts(self._workspace))
+        shared = self._shared
+        spec = GraphSpec(
+            name,
+            self._document,
+            file.description,
+            file.kind,
+            params,
+            start,
+            {},
+            shared.prompts,
+            shared.agents,
+            shared.tools,
+        )
         with self._noting(("start",)):
             self._target(start)
         for node_name in file.nodes:
@@ -81,7 +138,6 @@ class _Loader:
         self._stop_on_problems()
         self._problems += check_reach(spec)
         self._stop_on_problems()
-        spec.calls = call_bounds(spec, Shape())
         return spec
 
     def _target(self, name: object) -> str:
@@ -113,6 +169,19 @@ class _Loader:
                 targets[exit_name] = None if target in (None, END) else self._target(target)
         return NodeSpec(name, kind, self._document.validate(kinds[kind], settings, place), targets)
 
+    def _child(self, node: Subgraph) -> GraphSpec:
+        path = self._workspace.find("graphs", node.graph)
+        if str(path) in self._within:
+            raise InputError(
+                f"'{node.graph}' would contain itself. Name another graph, or loop with `repeat`."
+            )
+        if len(self._within) >= MAX_DEPTH or self._shared.nodes > MAX_NESTED_NODES:
+            raise InputError(
+                f"graphs can nest {MAX_DEPTH} deep, with {MAX_NESTED_NODES:,} nodes in all. Nest fewer."
+            )
+        given = {key: value for key, value in node.params.items() if value is not None}
+        return _Loader(Document.read(path), self._shared, self._within).load(str(node.graph), given)
+
     def _resolve(self, spec: GraphSpec, node: NodeSpec, reference: Reference) -> None:
         name = str(reference)
         if isinstance(reference, PromptReference):
@@ -123,6 +192,10 @@ class _Loader:
             spec.prompts.add(f"@{name}", agent.system, document.file, document.line(("system",)))
             spec.prompts.check(f"@{name}", AGENT_VARIABLES)
             spec.prompts.check(SYSTEM_PROMPT, (*AGENT_VARIABLES, "role", "knowledge"))
+        elif isinstance(reference, ToolReference) and name not in spec.tools:
+            spec.tools[name] = self._shared.tool_objects.get(name) or read_tool(self._workspace, name)
+        elif isinstance(node.node, Subgraph):
+            spec.children[node.name] = self._child(node.node)
         elif isinstance(reference, NodeReference) and name != POSITIONS:
             source, _, seat = name.partition(".")
             self._target(source)

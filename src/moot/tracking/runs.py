@@ -28,6 +28,7 @@ def graph_files(graph: Mapping[str, Any]) -> dict[str, str]:
     """The files that decided what a graph sent."""
     return {
         "graph.yaml": graph["source"],
+        **{f"graphs/{name}.yaml": text for name, text in graph["graphs"].items()},
         **{f"prompts/{name}.md": text for name, text in graph["prompts"].items()},
         **{f"agents/{name}.json": json.dumps(agent, indent=2) for name, agent in graph["agents"].items()},
     }
@@ -89,6 +90,7 @@ class Exporter:
             **graph["params"],
             "graph": graph["name"],
             "question": task["question"],
+            "oracle": result["oracle"] or None,
             "kind": result["kind"],
             "seed": result["seed"],
             "model": ", ".join(sorted({turn["model"] for turn in result["turns"] if turn["model"]})),

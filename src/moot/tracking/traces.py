@@ -61,10 +61,13 @@ class _Spans:
 
 def _call_values(turn: Turn, call: Mapping[str, Any], transcript: Transcript) -> dict[str, Any]:
     earlier = transcript.conversation(transcript[turn["follows"]]) if turn["follows"] else []
+    # After a repair, the turn's messages hold the first call's reply.
+    sent, later = turn["messages"][: call["messages"]], turn["messages"][call["messages"] :]
+    reply = later[0]["content"] if later else turn["text"]
     return {
         Key.SPAN_TYPE: "CHAT_MODEL",
-        Key.INPUTS: {"model": turn["model"], "messages": [*earlier, *turn["messages"]]},
-        Key.OUTPUTS: {"choices": [{"index": 0, "message": {"role": "assistant", "content": turn["text"]}}]},
+        Key.INPUTS: {"model": turn["model"], "messages": [*earlier, *sent]},
+        Key.OUTPUTS: {"choices": [{"index": 0, "message": {"role": "assistant", "content": reply}}]},
         Key.MESSAGE_FORMAT: "openai",
         Key.MODEL: turn["model"],
         Key.CHAT_USAGE: _tokens(call["usage"]),
@@ -97,6 +100,10 @@ def log_trace(
         values = {Key.SPAN_TYPE: "CHAIN", Key.INPUTS: {"kind": node["kind"]}, Key.OUTPUTS: said}
         parent = spans.add(node["node"], root, node, None, values)
         for turn in turns[node["step"]]:
+            if turn["type"] == "evidence":
+                evidence = {"text": turn["text"], **turn["data"]}
+                values = {Key.SPAN_TYPE: "TOOL", Key.INPUTS: {"about": turn["about"]}, Key.OUTPUTS: evidence}
+                spans.add(turn["agent"], parent, node, None, values)
             for call in calls[turn["id"]]:
                 spans.add(turn["agent"], parent, call, turn["error"], _call_values(turn, call, transcript))
 

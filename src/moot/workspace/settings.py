@@ -19,4 +19,5 @@ class Endpoint(Strict):
 class Settings(Strict):
     endpoint: str | None = Field(None, description="The default endpoint: a URL or one of `endpoints`.")
     model: str | None = Field(None, description="The default model on it.")
+    embeddings: str | None = Field(None, description="A hub name or folder, or `overlap` for none.")
     endpoints: dict[str, Endpoint] = Field({})

@@ -24,7 +24,7 @@ DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 DEFAULT_MAX_TOKENS = 1024
 
 _loaded: dict[str, "Scheduler"] = {}
-_loading = threading.Lock()
+loading_model = threading.Lock()
 
 
 class EmbeddedChatModel(BaseChatModel):
@@ -37,7 +37,7 @@ class EmbeddedChatModel(BaseChatModel):
         """Load the model, once per process. Blocks, and downloads it if need be."""
         if self._key in _loaded:
             return
-        with _loading:
+        with loading_model:
             if self._key in _loaded:
                 return
             # OpenMP reads this when torch is imported. By default its threads spin for milliseconds at

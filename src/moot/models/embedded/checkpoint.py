@@ -51,7 +51,7 @@ def _download(name: str) -> str:
         ) from error
     except Exception as error:
         raise InputError(
-            f"Could not download '{name}': {_first_line(error)} Check the name, the network and "
+            f"Could not download '{name}': {first_line(error)} Check the name, the network and "
             "HF_HUB_OFFLINE, or give -m a folder that holds the model."
         ) from error
     finally:
@@ -60,7 +60,7 @@ def _download(name: str) -> str:
 
 def _read(name: str, source: str, dtype: torch.dtype | str) -> Checkpoint:
     try:
-        with _quiet():
+        with quietly():
             tokenizer = AutoTokenizer.from_pretrained(source, local_files_only=True, trust_remote_code=False)
             loaded: Any = AutoModelForCausalLM.from_pretrained(
                 source,
@@ -72,7 +72,7 @@ def _read(name: str, source: str, dtype: torch.dtype | str) -> Checkpoint:
             )
     except Exception as error:
         raise InputError(
-            f"Could not load '{name}': {_first_line(error)} The embedded model needs a causal language "
+            f"Could not load '{name}': {first_line(error)} The embedded model needs a causal language "
             "model with a tokenizer, safetensors weights and no custom code. Serve any other with --base-url."
         ) from error
     model, report = loaded
@@ -85,7 +85,7 @@ def _read(name: str, source: str, dtype: torch.dtype | str) -> Checkpoint:
 
 
 @contextmanager
-def _quiet() -> Iterator[None]:
+def quietly() -> Iterator[None]:
     level = logging.get_verbosity()
     logging.set_verbosity(CRITICAL)
     hook = logging.set_tqdm_hook(lambda bar, args, kwargs: bar(*args, **kwargs | {"disable": True}))
@@ -96,5 +96,5 @@ def _quiet() -> Iterator[None]:
         logging.set_verbosity(level)
 
 
-def _first_line(error: Exception) -> str:
+def first_line(error: Exception) -> str:
     return (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".") + "."

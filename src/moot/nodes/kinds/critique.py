@@ -20,7 +20,7 @@ class Critique(Speaking):
     """Finds the faults that matter in each draft. It asks for a severity only if its exits lead apart."""
 
     exits = ("minor", "major")
-    variables = ("drafts", "focus", "ask_severity")
+    variables = ("drafts", "evidence", "focus", "ask_severity")
 
     agent: AgentName | None = Field(None, description="The critic. Default: each draft's own author.")
     prompt: PromptName = Field("critique/rules", description="What the critic is asked.")
@@ -31,6 +31,10 @@ class Critique(Speaking):
         True, description="The critic starts a conversation of its own and takes the draft for a rival's."
     )
     focus: list[str] = Field([], description="What to look at in each round; the last one goes on applying.")
+
+    trust_tools: bool = Field(
+        False, description="A draft that a tool has failed is `major`, whatever the critic says."
+    )
 
     def plan(self, shape: Shape, site: Site) -> Iterator[Branch]:
         shape.need_positions()
@@ -49,11 +53,14 @@ class Critique(Speaking):
         if self.agent:
             critic = Speaker.numbered(self.agent, own["seat"], alone=len(panel) == 1, model=self.model)
         return Speech(
-            critic,
-            self.prompt,
-            "critique",
-            ctx.transcript.round + 1,
-            quotes={"drafts": drafts},
+            speaker=critic,
+            prompt=self.prompt,
+            type="critique",
+            round=ctx.transcript.round + 1,
+            quotes={
+                "drafts": drafts,
+                "evidence": [e for d in drafts for e in ctx.transcript.about(d, "evidence")],
+            },
             variables={
                 "focus": self.focus[min(ctx.visits, len(self.focus) - 1)] if self.focus else None,
                 "ask_severity": ctx.forks,
@@ -66,6 +73,8 @@ class Critique(Speaking):
     async def run(self, ctx: Context) -> str:
         panel = ctx.transcript.positions()
         turns = await ctx.speak([self._speech(ctx, own, panel) for own in panel])
+        if self.trust_tools and any(map(ctx.transcript.refuted, panel)):
+            return "major"
         # A critique that failed or gave no severity has not cleared its draft.
         if all(turn["data"].get("severity") == "minor" for turn in turns):
             ctx.stop_reason = "minor"

@@ -1,33 +1,73 @@
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from moot.nodes.base import PromptName, Speaking, node_kind
-from moot.nodes.context import Context, Speaker, Speech
-from moot.nodes.planning import Branch, Shape, Site
-from moot.state import Turn
+from moot.nodes.context import Context, Entry, Speaker, Speech, View
+from moot.nodes.planning import Branch, Shape, Site, Unfit
+from moot.state import Turn, lock_key
+
+
+def _answer_only(view: View) -> View:
+    return {**view, "text": view["answer"] or ""}
 
 
 @node_kind("exchange")
 class Exchange(Speaking):
-    """Each agent reads its peers' positions and answers again, in its own conversation."""
+    """Each agent reads its peers and answers again, in its own conversation. A locked agent makes no call."""
 
-    variables = ("peers",)
+    variables = ("peers", "share")
 
     prompt: PromptName = Field("debate/update", description="What they are asked.")
+    order: Literal["simultaneous", "sequential"] = Field(
+        "simultaneous",
+        description="All see the last round only; or they speak by seat and see all said so far.",
+    )
+    quorum: int | None = Field(
+        None,
+        ge=1,
+        description="Go on once this many have replied. The rest are cancelled and keep their positions.",
+    )
     topology: Literal["full", "ring", "hub"] = Field(
         "full",
         description="Who reads whom: everyone; the two neighbours; or the first agent reads all, who read only it.",
     )
+    edges: dict[int, list[int]] = Field(
+        {}, description="In place of `topology`: the seats, from 1, that each reads."
+    )
+    share: Literal["full", "key-points", "answers"] = Field(
+        "full", description="What peers are shown. Key points cost one more short call for each position."
+    )
+    key_points: PromptName = Field(
+        "debate/key-points", description="For `key-points`: how a position is boiled down."
+    )
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.order == "sequential" and (self.quorum or self.share == "key-points"):
+            raise ValueError(
+                "`quorum` and `share: key-points` need `order: simultaneous`. Remove one of them."
+            )
+        if self.edges and self.topology != "full":
+            raise ValueError("`edges` already says who reads whom. Remove `topology`.")
+        return self
 
     def plan(self, shape: Shape, site: Site) -> Iterator[Branch]:
         shape.need_positions()
-        yield Branch("done", replace(shape, critiqued=False), shape.fewest, shape.most)
+        for seat in (seat for reader, heard in self.edges.items() for seat in (reader, *heard)):
+            if not 1 <= seat <= shape.most:
+                raise Unfit(f"`edges` names seat {seat}, but the seats here run from 1 to {shape.most}.")
+        least = 0 if shape.locked else min(shape.fewest, self.quorum or shape.fewest)
+        summaries = shape.most if self.share == "key-points" else 0
+        yield Branch("done", replace(shape, critiqued=False), least, shape.most + summaries)
 
-    def _peers(self, index: int, panel: list[Turn]) -> list[Turn]:
-        if self.topology == "ring":
+    def _heard(self, index: int, panel: list[Turn]) -> list[Turn]:
+        if self.edges:
+            listed = self.edges.get(panel[index]["seat"] + 1, [])
+            heard = {peer for peer, turn in enumerate(panel) if turn["seat"] + 1 in listed}
+        elif self.topology == "ring":
             heard = {(index - 1) % len(panel), (index + 1) % len(panel)}
         elif self.topology == "hub" and index > 0:
             heard = {0}
@@ -35,21 +75,75 @@ class Exchange(Speaking):
             heard = set(range(len(panel)))
         return [panel[peer] for peer in sorted(heard - {index})]
 
-    async def run(self, ctx: Context) -> str:
-        panel, round_ = ctx.transcript.positions(), ctx.transcript.round + 1
-        await ctx.speak(
-            [
-                Speech(
-                    Speaker.author(own, self.model),
-                    self.prompt,
-                    "position",
-                    round_,
-                    quotes={"peers": self._peers(index, panel)},
-                    follows=own,
-                    replaces=own,
-                    flags=["hub"] if self.topology == "hub" and index == 0 else [],
-                )
-                for index, own in enumerate(panel)
-            ]
+    def _flags(self, index: int) -> list[str]:
+        return ["hub"] if self.topology == "hub" and index == 0 else []
+
+    def _speech(self, ctx: Context, index: int, own: Turn, peers: list[Turn]) -> Speech:
+        return Speech(
+            speaker=Speaker.author(own, self.model),
+            prompt=self.prompt,
+            type="position",
+            round=ctx.transcript.round + 1,
+            quotes={"peers": peers},
+            variables={"share": self.share},
+            mask=_answer_only if self.share == "answers" else None,
+            follows=own,
+            replaces=own,
+            flags=self._flags(index),
         )
+
+    def _keep(self, ctx: Context, index: int, own: Turn, source: Turn, flag: str) -> None:
+        entry = Entry.instead_of(own, ctx.transcript.round + 1, flag)
+        ctx.record(replace(entry, flags=[flag, *self._flags(index)]), source["text"], source["answer"])
+
+    async def _boil_down(self, ctx: Context, heard: dict[int, list[Turn]]) -> dict[int, list[Turn]]:
+        wanted = {turn["seat"]: turn for peers in heard.values() for turn in peers}
+        speeches = [
+            Speech(
+                speaker=Speaker.author(turn, self.model),
+                prompt=self.key_points,
+                type="note",
+                round=ctx.transcript.round,
+                quotes={"peers": [turn]},
+                variables={"share": self.share},
+                about=[turn],
+            )
+            for _, turn in sorted(wanted.items())
+        ]
+        notes = {
+            note["seat"]: note for note in await ctx.speak(speeches, vital=False) if note["error"] is None
+        }
+        return {index: [notes.get(turn["seat"], turn) for turn in peers] for index, peers in heard.items()}
+
+    async def _in_turn(self, ctx: Context, panel: list[Turn], heard: dict[int, list[Turn]]) -> None:
+        said = [turn for turn in ctx.transcript.history() if "locked" not in turn["flags"]]
+        for index, peers in heard.items():
+            seats = {peer["seat"] for peer in peers}
+            # What it was shown before is already in its conversation.
+            known = {shown for turn in ctx.transcript.thread(panel[index]) for shown in turn["shown"]}
+            news = [
+                turn
+                for turn in said
+                if turn["seat"] in seats and turn["id"] not in known and not turn["error"]
+            ]
+            said += await ctx.speak([self._speech(ctx, index, panel[index], news)], vital=index == max(heard))
+
+    async def run(self, ctx: Context) -> str:
+        panel, heard = ctx.transcript.positions(), {}
+        for index, own in enumerate(panel):
+            if hold := ctx.locks.get(lock_key(own)):
+                self._keep(ctx, index, own, ctx.transcript[hold["turn"]], "locked")
+            else:
+                heard[index] = self._heard(index, panel)
+        ctx.locks = {key: hold for key, hold in ctx.locks.items() if hold["lasting"]}
+        if self.order == "sequential":
+            await self._in_turn(ctx, panel, heard)
+            return "done"
+        if self.share == "key-points":
+            heard = await self._boil_down(ctx, heard)
+        speeches = [self._speech(ctx, index, panel[index], peers) for index, peers in heard.items()]
+        replied = {turn["seat"] for turn in await ctx.speak(speeches, quorum=self.quorum)}
+        for index in heard:
+            if panel[index]["seat"] not in replied:
+                self._keep(ctx, index, panel[index], panel[index], "late")
         return "done"

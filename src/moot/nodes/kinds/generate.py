@@ -1,11 +1,22 @@
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from moot.nodes.base import MAX_AGENTS, AgentName, AgentNames, NodeNames, PromptName, Speaking, node_kind
+from moot.nodes.base import (
+    MAX_AGENTS,
+    AgentName,
+    AgentNames,
+    NodeName,
+    NodeNames,
+    PromptName,
+    Speaking,
+    node_kind,
+)
 from moot.nodes.context import Context, Speaker, Speech
+from moot.nodes.items import EACH, MAX_ITEMS, items
 from moot.nodes.planning import Branch, Shape, Site
 from moot.state import Turn
 from moot.voting import Stopping, StopRule
@@ -26,6 +37,8 @@ class Seat(Strict):
 class Generate(Speaking):
     """Agents answer without seeing each other. With a `stop` rule they are sampled in waves."""
 
+    variables = ("peers", "item")
+
     agent: AgentName = Field("solver", description="Who answers.")
     prompt: PromptName = Field("solve", description="What they are asked.")
     count: int = Field(1, ge=1, le=MAX_AGENTS, description="How many answer; with `stop`, the cap.")
@@ -38,6 +51,11 @@ class Generate(Speaking):
     writes: Literal["positions", "notes"] = Field(
         "positions", description="Positions seat a new panel and can be voted on. Notes are for `reads`."
     )
+    order: Literal["simultaneous", "sequential"] = Field(
+        "simultaneous", description="With `sequential`, each is shown those before it, as `peers`."
+    )
+    each: NodeName | None = Field(None, description=f"{EACH} It writes a note for each `item`.")
+    max_items: int = Field(5, ge=1, le=MAX_ITEMS, description="The cap for `each`.")
     stop: StopRule = Field("none", description="The early-stopping rule.")
     lead: int = Field(2, ge=1, description="For `lead`: the margin that ends the vote.")
     confidence: float = Field(0.95, gt=0.5, lt=1, description="For `beta`: the posterior that ends the vote.")
@@ -47,8 +65,12 @@ class Generate(Speaking):
     def _consistent(self) -> Self:
         if self.seats and (self.count > 1 or self.personas):
             raise ValueError("`seats` already says who answers. Remove `count` and `personas`.")
-        if self.writes == "notes" and self.stop != "none":
-            raise ValueError("notes hold no answers for `stop` to count. Remove `stop`.")
+        if self.stop != "none" and (self.writes == "notes" or self.order == "sequential"):
+            raise ValueError("`stop` counts independent answers, so not notes or a sequence. Remove `stop`.")
+        if self.each and (self.writes != "notes" or self.seats or self.count > 1):
+            raise ValueError(
+                "`each` has one agent write notes. Add `writes: notes`, with no `count` or `seats`."
+            )
         if twice := [name for name, uses in Counter(self.seat_names()).items() if uses > 1]:
             raise ValueError(f"two seats are named '{twice[0]}'. Rename one.")
         return self
@@ -74,25 +96,48 @@ class Generate(Speaking):
     def _stopping(self) -> Stopping:
         return Stopping(self.stop, len(self.seats) or self.count, self.lead, self.confidence, self.window)
 
+    def prompt_variables(self) -> set[str]:
+        return super().prompt_variables() - (set() if self.each else {"item"})
+
     def plan(self, shape: Shape, site: Site) -> Iterator[Branch]:
-        fewest, most = self._stopping.wave([], str.__eq__), self._stopping.cap
+        fewest, most = (
+            (0, self.max_items) if self.each else (self._stopping.wave([], str.__eq__), self._stopping.cap)
+        )
         yield Branch("done", shape if self.writes == "notes" else Shape(fewest, most), fewest, most)
 
-    async def run(self, ctx: Context) -> str:
+    def _speech(self, ctx: Context, seat: Seat, speaker: Speaker, peers: Sequence[Turn] = ()) -> Speech:
         notes = self.writes == "notes"
-        speeches = [
-            Speech(
-                speaker,
-                seat.prompt or self.prompt,
-                "note" if notes else "position",
-                round=max(ctx.transcript.round, 0) if notes else ctx.transcript.round + 1,
-                quotes={} if seat.reads is None else {"notes": ctx.read(seat.reads)},
+        return Speech(
+            speaker=speaker,
+            prompt=seat.prompt or self.prompt,
+            type="note" if notes else "position",
+            round=max(ctx.transcript.round, 0) if notes else ctx.transcript.round + 1,
+            quotes={"peers": peers, **({} if seat.reads is None else {"notes": ctx.read(seat.reads)})},
+        )
+
+    def _item_speeches(self, ctx: Context, source: str) -> Iterator[Speech]:
+        for index, (item, turn) in enumerate(items(ctx.read([source]), self.max_items)):
+            speech = self._speech(
+                ctx, Seat(), Speaker.numbered(self.agent, index, alone=False, model=self.model)
             )
-            for seat, speaker in zip(self._seats(), self._speakers(), strict=True)
-        ]
+            yield replace(speech, variables={"item": item}, quotes={"peers": [], "source": turn})
+
+    async def run(self, ctx: Context) -> str:
+        table = list(zip(self._seats(), self._speakers(), strict=True))
         turns: list[Turn] = []
-        while wave := await ctx.compute(lambda: self._stopping.wave([t["answer"] for t in turns], ctx.same)):
-            turns.extend(await ctx.speak(speeches[len(turns) : len(turns) + wave]))
+        if self.each:
+            await ctx.speak(list(self._item_speeches(ctx, self.each)))
+        elif self.order == "sequential":
+            for seat, speaker in table:
+                speech = self._speech(ctx, seat, speaker, [turn for turn in turns if turn["error"] is None])
+                turns.extend(await ctx.speak([speech], vital=len(turns) + 1 == len(table)))
+        else:
+            while wave := await ctx.compute(
+                lambda: self._stopping.wave([t["answer"] for t in turns], ctx.same)
+            ):
+                turns.extend(
+                    await ctx.speak([self._speech(ctx, *place) for place in table[len(turns) :][:wave]])
+                )
         if self.stop != "none":
-            ctx.stop_reason = self.stop if len(turns) < len(speeches) else "cap"
+            ctx.stop_reason = self.stop if len(turns) < len(table) else "cap"
         return "done"

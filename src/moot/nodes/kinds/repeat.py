@@ -16,6 +16,7 @@ class Repeat(Node):
     exits = ("again", "done")
 
     times: int = Field(ge=0, le=MAX_ROUNDS, description="The most times that it exits `again`.")
+    already: int = Field(0, ge=0, description="Rounds that ran before the loop and count towards `times`.")
     until: Literal["none", "agreed", "settled"] = Field(
         "none", description="Also stop when the answers agree, or when no agent's last turn changed much."
     )
@@ -23,10 +24,10 @@ class Repeat(Node):
     similarity: float = Field(0.95, gt=0, lt=1, description="For `settled`: how alike two drafts must be.")
 
     def plan(self, shape: Shape, site: Site) -> Iterator[Branch]:
-        if site.counter < self.times:
+        if site.counter + self.already < self.times:
             yield Branch("again", shape, counter=site.counter + 1)
         can_stop = self.until == "agreed" or (self.until == "settled" and site.counter > 0)
-        if site.counter >= self.times or (can_stop and shape.most):
+        if site.counter + self.already >= self.times or (can_stop and shape.most):
             yield Branch("done", shape)
 
     async def _settled(self, ctx: Context) -> bool:
@@ -48,9 +49,10 @@ class Repeat(Node):
         return self.until == "settled" and ctx.counter > 0 and await self._settled(ctx)
 
     async def run(self, ctx: Context) -> str:
-        if ctx.counter < self.times and not await self._met(ctx):
+        left = self.times - self.already - ctx.counter
+        if left > 0 and not await self._met(ctx):
             ctx.counter += 1
             return "again"
-        ctx.stop_reason = self.until if ctx.counter < self.times else "rounds"
+        ctx.stop_reason = self.until if left > 0 else "rounds"
         ctx.counter = 0
         return "done"

@@ -13,7 +13,7 @@ from moot.state import Turn
 class Revise(Speaking):
     """Rewrites each draft: keeps what is right and answers each point of its critiques."""
 
-    variables = ("draft", "critiques")
+    variables = ("draft", "critiques", "evidence")
 
     agent: AgentName | None = Field(
         None, description="Who rewrites. Default: the author, in its own conversation."
@@ -34,13 +34,19 @@ class Revise(Speaking):
             writer = Speaker.numbered(self.agent, draft["seat"], alone=alone, model=self.model)
         else:
             # An author that criticised in its own conversation goes on from there.
-            follows = next((turn for turn in ctx.transcript if turn["follows"] == draft["id"]), draft)
+            follows = next(
+                (turn for turn in reversed([*ctx.transcript]) if turn["follows"] == draft["id"]), draft
+            )
         return Speech(
-            writer,
-            self.prompt,
-            "position",
-            ctx.transcript.round + 1,
-            quotes={"draft": draft, "critiques": critiques},
+            speaker=writer,
+            prompt=self.prompt,
+            type="position",
+            round=ctx.transcript.round + 1,
+            quotes={
+                "draft": draft,
+                "critiques": critiques,
+                "evidence": ctx.transcript.about(draft, "evidence"),
+            },
             follows=follows,
             replaces=draft,
         )
@@ -49,7 +55,7 @@ class Revise(Speaking):
         panel = ctx.transcript.positions()
         speeches = []
         for draft in panel:
-            if critiques := [turn for turn in ctx.transcript.about(draft) if turn["type"] == "critique"]:
+            if critiques := ctx.transcript.about(draft, "critique"):
                 speeches.append(self._speech(ctx, draft, critiques, alone=len(panel) == 1))
         await ctx.speak(speeches)
         return "done"

@@ -10,7 +10,10 @@ from moot.nodes.planning import Branch, Shape, Site
 
 @node_kind("vote")
 class Vote(Node):
-    """Plurality over equivalent answers; for free text, the most central reply. It makes no call."""
+    """Plurality over equivalent answers; it makes no call.
+
+    For free text the most central reply wins. Programs vote together if they behave alike on the visible tests.
+    """
 
     exits = ("agreed", "split")
 

@@ -1,0 +1,24 @@
+"""The right answer, which is kept out of the state so that no prompt can reach it."""
+
+from dataclasses import dataclass
+
+from moot.answers import extract
+from moot.engine.counting import Counting
+from moot.errors import InputError
+
+
+@dataclass(frozen=True)
+class Gold:
+    answer: str
+
+    @classmethod
+    def read(cls, given: object, choices: list[str]) -> "Gold":
+        answer = extract(f"Answer: {given}", "choice", choices) if choices else str(given).strip()
+        if not answer:
+            raise InputError(
+                f"The gold answer '{given}' is empty or none of the choices. Give its letter or text."
+            )
+        return cls(answer)
+
+    async def matches(self, answer: str, counting: Counting) -> bool:
+        return bool(await counting.compute(lambda: counting.same(answer, self.answer)))

@@ -1,0 +1,90 @@
+"""What the questions of one run share: models, tools, embeddings and the store."""
+
+import asyncio
+import os
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from langchain_core.embeddings import Embeddings
+
+from moot.errors import InputError
+from moot.models.calls import digest
+from moot.models.gateway import Gateway
+from moot.models.options import Options
+from moot.models.similarity import Similarity
+from moot.spec import GraphSpec
+from moot.store import Store
+from moot.tools.base import Evidence, Surroundings, Tool, ToolInput
+from moot.tools.declared import read_tool
+from moot.workspace import Workspace
+
+TESTS_TOOL = "tests"
+
+
+def as_tools(objects: Mapping[str, Any]) -> dict[str, Tool]:
+    if not objects:
+        return {}
+    from moot.tools.langchain import ObjectTool
+
+    return {name: ObjectTool.wrap(tool) for name, tool in objects.items()}
+
+
+class Services:
+    def __init__(self, workspace: Workspace, options: Options) -> None:
+        self.workspace, self.options = workspace, options
+        self.store = Store(workspace.home)
+        self.gateway = Gateway(options, workspace.settings, self.store)
+        chosen = options.embeddings or os.environ.get("MOOT_EMBEDDINGS") or workspace.settings.embeddings
+        if not isinstance(chosen, str | Embeddings | None):
+            raise InputError(
+                "`embeddings` must be a model's name, `overlap`, or a LangChain Embeddings object."
+            )
+        self.similarity = Similarity(chosen)
+        self._around = Surroundings(
+            workspace.root,
+            workspace.home,
+            Path(options.docs).expanduser().resolve() if options.docs else None,
+            options.unsandboxed,
+            self.similarity.embeddings,
+        )
+        self._tools: dict[str, Tool] = {}
+
+    def admit(self, spec: GraphSpec) -> None:
+        """Refuse, before any call, a graph whose endpoints or tools cannot work here."""
+        for agent in spec.agents.values():
+            self.gateway.router.backend(agent.endpoint, agent.model)
+        for name, tool in spec.tools.items():
+            self.ready(name, tool)
+
+    def ready(self, name: str, tool: Tool | None = None) -> None:
+        if name not in self._tools:
+            tool = tool or read_tool(self.workspace, name)
+            tool.check(self._around)
+            self._tools[name] = tool
+
+    async def use_tool(self, name: str, given: ToolInput, seed: int) -> Evidence:
+        """Results are stored like calls, so that a seed replays them."""
+        tool, key = self._tools[name], None
+        try:
+            async with asyncio.timeout(tool.timeout):
+                if name not in self.options.tools:  # an object has no identity to store it under
+                    version = await asyncio.to_thread(tool.version, self._around)
+                    key = digest(
+                        "tool", type(tool).__name__, tool.model_dump_json(), version, asdict(given), seed
+                    )
+                    if found := self.store.get_call(key):
+                        return Evidence(**found)
+                evidence = await tool.run(given, self._around)
+        except TimeoutError:
+            return Evidence(
+                False, f"The tool '{name}' gave no result within {tool.timeout:g} s.", broken=True
+            )
+        except (Exception, SystemExit) as error:  # a tool is anyone's code, and must not end the run
+            return Evidence(
+                False, f"The tool '{name}' failed: {type(error).__name__}: {error!s:.300}", broken=True
+            )
+        if key and not evidence.broken:
+            self.store.put_call(key, asdict(evidence))
+        return evidence

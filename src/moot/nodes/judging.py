@@ -1,0 +1,99 @@
+"""One sitting of a judge: what it is shown, and how its verdict is read."""
+
+import re
+from collections.abc import Sequence
+from string import ascii_uppercase
+from typing import Any
+
+from moot.answers import Kind, extract
+from moot.nodes.context import View
+from moot.state import Turn
+from moot.verdicts import as_flag, as_score, object_schema, read_objects
+
+BEST_SCORE = 5
+
+
+class Hearing:
+    def __init__(
+        self,
+        turns: Sequence[Turn],
+        kind: Kind,
+        choices: list[str],
+        rubric: list[str],
+        *,
+        blind: bool,
+        reverse: bool,
+    ) -> None:
+        self.turns = sorted(
+            turns, key=lambda turn: (turn["step"], -turn["seat"] if reverse else turn["seat"])
+        )
+        self._kind, self._choices, self._rubric, self._blind = kind, choices, rubric, blind
+        # A long text or a program is picked, not written out again.
+        self.asks_answer = kind not in ("text", "code")
+        self.last = {turn["agent"]: turn for turn in self.turns}
+        self.labels = {
+            name: f"Debater {ascii_uppercase[i] if i < len(ascii_uppercase) else i + 1}" if blind else name
+            for i, name in enumerate(self.last)
+        }
+
+    def mask(self, view: View) -> View:
+        """Debaters name each other, so a blind judge needs the names gone from the text too."""
+        text = view["text"]
+        for name, label in self.labels.items() if self._blind else ():
+            word = re.escape(name)
+            # "The negative side" is a name; "a negative number" is not.
+            named = (
+                rf"\b{word}\b"
+                if name[-1].isdigit()
+                else rf"\b(?:the )?{word}(?: (?:side|debater|team)\b|(?=:|'s))"
+            )
+            text = re.sub(named, label, text, flags=re.IGNORECASE)
+        return {**view, "agent": self.labels.get(view["agent"], view["agent"]), "text": text}
+
+    def schema(self, *, may_defer: bool) -> dict[str, Any]:
+        labels = list(self.labels.values())
+        fields: dict[str, Any] = {"reason": {"type": "string"}}
+        if self._rubric:
+            marks = object_schema(**{criterion: {"type": "integer"} for criterion in self._rubric})
+            fields["scores"] = object_schema(**dict.fromkeys(labels, marks))
+        if may_defer:
+            fields["decided"] = {"type": "boolean"}
+        fields["winner"] = {"type": "string", "enum": [*labels, "none"]}
+        if self.asks_answer:
+            fields["answer"] = {"type": "string"}
+        return object_schema(**fields)
+
+    def _name(self, said: object) -> str | None:
+        words = re.sub(r"^the | side$|^debater ", "", str(said).strip().lower())
+        return next(
+            (n for n, label in self.labels.items() if label.lower().removeprefix("debater ") == words), None
+        )
+
+    def _scores(self, given: object) -> dict[str, dict[str, float]]:
+        scores = {}
+        for label, marks in given.items() if isinstance(given, dict) else ():
+            if (name := self._name(label)) and isinstance(marks, dict):
+                read = {criterion: as_score(marks.get(criterion), BEST_SCORE) for criterion in self._rubric}
+                scores[name] = {criterion: mark for criterion, mark in read.items() if mark is not None}
+        return scores
+
+    def read(self, reply: str, *, may_defer: bool) -> dict[str, Any] | None:
+        for found in read_objects(reply, [turn["text"] for turn in self.turns]):
+            winner, answer, scores = self._name(found.get("winner")), None, self._scores(found.get("scores"))
+            totals = sorted(((sum(marks.values()), name) for name, marks in scores.items()), reverse=True)
+            if winner is None and len(totals) > 1 and totals[0][0] > totals[1][0]:
+                winner = totals[0][1]
+            if self.asks_answer and str(said := found.get("answer")).strip().lower() not in (
+                "",
+                "none",
+                "null",
+            ):
+                answer = extract(f"Answer: {said}", self._kind, self._choices or None)
+            answer = answer or (self.last[winner]["answer"] if winner else None)
+            decided = as_flag(found.get("decided")) if may_defer else True
+            verdict = {"reason": str(found.get("reason") or ""), **({"scores": scores} if scores else {})}
+            if decided is False:
+                return {"decided": False, **verdict}
+            if decided and answer is not None:
+                return {"decided": True, "winner": winner, "answer": answer, **verdict}
+        return None

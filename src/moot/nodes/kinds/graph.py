@@ -1,0 +1,30 @@
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import Field
+
+from moot.nodes.base import GraphName, Node, node_kind
+from moot.nodes.context import Context
+from moot.nodes.planning import Branch, Shape, Site
+
+# The two ways into the inner graph, whose nodes are laid out after this one as `node/inner`.
+START, INHERIT = "start", "inherit"
+
+
+@node_kind("graph")
+class Subgraph(Node):
+    """Another graph as one step. Its turns and counters carry this node's name as a prefix."""
+
+    graph: GraphName = Field(description="Its name.")
+    params: dict[str, Any] = Field({}, description="Its parameters.")
+    model: str | None = Field(None, description="The model for those of its agents that name none.")
+    inherit: bool = Field(
+        True, description="If agents already hold positions, these stand in for its openings."
+    )
+
+    def plan(self, shape: Shape, site: Site) -> Iterator[Branch]:
+        yield Branch(INHERIT if self.inherit and shape.most else START, shape)
+
+    async def run(self, ctx: Context) -> str:
+        ctx.reset_inner_loops()
+        return INHERIT if self.inherit and ctx.transcript.positions() else START

@@ -1,0 +1,62 @@
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from pydantic import Field
+
+from moot.answers import extract
+from moot.errors import InputError
+from moot.nodes.base import Node, node_kind
+from moot.nodes.context import Context, Entry, Speaker
+from moot.nodes.planning import Branch, Shape, Site
+from moot.transcript import spoken
+from moot.verdicts import as_flag
+
+
+def read_reply(reply: Any) -> dict[str, Any]:
+    """True or False, or a mapping with any of `approve`, `comment` and `edit`."""
+    fields = reply if isinstance(reply, Mapping) else {"approve": reply}
+    edit, comment = str(fields.get("edit") or "").strip(), str(fields.get("comment") or "").strip()
+    approve = as_flag(fields.get("approve", bool(edit) if edit or comment else None))
+    if approve is None or set(fields) - {"approve", "comment", "edit"}:
+        raise InputError('Reply with True, False, {"comment": "what is wrong"} or {"edit": "the new text"}.')
+    return {"approve": approve, "comment": comment, "edit": edit}
+
+
+@node_kind("human")
+class Human(Node):
+    """Pauses for a person to approve, reject or edit the leading position, which becomes the only one.
+
+    A rejection is a critique, so `revise` can follow it.
+    """
+
+    exits = ("approved", "rejected")
+
+    message: str = Field("Is this answer acceptable?", description="What the person is asked.")
+
+    def plan(self, shape: Shape, site: Site) -> Iterator[Branch]:
+        shape.need_positions()
+        yield Branch("approved", Shape(1, 1))
+        yield Branch("rejected", Shape(1, 1, critiqued=True))
+
+    async def run(self, ctx: Context) -> str:
+        panel = ctx.transcript.positions()
+        draft = panel[(await ctx.tally(panel)).winner or 0]
+        request = {"message": self.message, "text": spoken(draft), "answer": draft["answer"]}
+        reply = ctx.ask_person(request, read_reply)
+        if reply["edit"] or len(panel) > 1:
+            text = reply["edit"] or spoken(draft)
+            answer = (
+                extract(text, ctx.kind, ctx.task["choices"] or None) if reply["edit"] else draft["answer"]
+            )
+            entry = Entry.instead_of(draft, ctx.transcript.round, "edited" if reply["edit"] else "selected")
+            draft = ctx.record(replace(entry, replaces=None), text, answer)
+        ctx.stop_reason = verdict = "approved" if reply["approve"] else "rejected"
+        entry = Entry(
+            speaker=Speaker(draft["seat"], "person"),
+            type="verdict" if reply["approve"] else "critique",
+            round=ctx.transcript.round,
+            about=[draft],
+        )
+        ctx.record(entry, reply["comment"] or verdict, decided=reply["approve"])
+        return verdict

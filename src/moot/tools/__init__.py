@@ -1,0 +1,1 @@
+"""Tools: what grounds a critique in something other than a model."""
