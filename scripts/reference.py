@@ -5,10 +5,28 @@ import json
 from pathlib import Path
 from typing import Any
 
+from moot.cli.terminal import call_range
 from moot.nodes import Speaking, node_kinds
+from moot.spec import load_spec
+from moot.spec.mermaid import mermaid
+from moot.workspace import Workspace
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 NOTICE = "<!-- Written by scripts/reference.py. Edit its sources, then run it. -->\n"
+CHOOSING = """\
+| Your task | Start with | Compare it with |
+|---|---|---|
+| Short answers that can be counted | `vote`, with `stop=lead` to save calls | `debate`, `debate-conformist` |
+| Trick questions, where the model is sure and wrong | `judged-debate` | `self-consistency`, `self-reflect` |
+| Code with tests | `refine-code` | `peer-review` |
+| Sums that a program can redo | `refine-math` | `debate-verified` |
+| A text that must agree with your documents | `refine-facts` | `refine` |
+| Translation | `maps` | `rerank`, `judged-debate` |
+| Mostly easy questions, and a dear model for the rest | `escalate` | `debate-then-refine` |
+| A decision on which roles or knowledge differ | `parliament` | `vote` |
+
+Calls are per question, with the default parameters. The upper figure includes repairs of unreadable verdicts.
+"""
 
 
 def _code(names: Any) -> str:
@@ -52,7 +70,31 @@ def nodes_page() -> str:
     return "\n".join(lines)
 
 
-PAGES = {"nodes.md": nodes_page}
+def protocols_page() -> str:
+    workspace = Workspace(DOCS.parent)
+    specs = [load_spec(name, workspace) for name in workspace.files("graphs")]
+    lines = [
+        NOTICE,
+        "# Choosing a protocol",
+        "",
+        CHOOSING,
+        "| Graph | Calls | What it does |",
+        "|---|---|---|",
+    ]
+    lines += [
+        f"| [`{spec.name}`](#{spec.name}) | {call_range(*spec.calls)} | {spec.description} |"
+        for spec in specs
+    ]
+    for spec in specs:
+        params = _code(
+            f"{key}={json.dumps(value).replace(chr(34), '')}" for key, value in spec.params.items()
+        )
+        lines += ["", f"## {spec.name}", "", f"{spec.description} It takes {call_range(*spec.calls)}.", ""]
+        lines += [f"Parameters: {params}.", "", f"```mermaid\n{mermaid(spec)}```"]
+    return "\n".join(lines) + "\n"
+
+
+PAGES = {"nodes.md": nodes_page, "protocols.md": protocols_page}
 
 if __name__ == "__main__":
     for page, write in PAGES.items():
