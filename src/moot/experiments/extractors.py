@@ -1,0 +1,84 @@
+"""Other ways to read the stored replies, to show how much of a result is due to the reading."""
+
+import pkgutil
+import re
+from collections.abc import Callable
+from string import ascii_uppercase
+
+from moot.answers import Kind, extract
+from moot.errors import InputError, suggest
+
+Extractor = Callable[[str, Kind, list[str], bool], str | None]
+
+_ANSWER_LINE = re.compile(r"Answer: +(\S.*)")
+_NUMBER = re.compile(r"(?:(?<!\w)-)?(?:\d+(?:,\d{3})*(?:\.\d+)?|\.\d+)")
+_LETTER = re.compile(r"\b[A-Z]\b")
+
+
+def _moot(reply: str, kind: Kind, choices: list[str], truncated: bool) -> str | None:
+    return extract(reply, kind, choices or None, truncated=truncated)
+
+
+def _strict(reply: str, kind: Kind, choices: list[str], truncated: bool) -> str | None:
+    if kind in ("text", "code"):  # these have no answer line
+        return _moot(reply, kind, choices, truncated)
+    line = _ANSWER_LINE.fullmatch(reply.strip().rpartition("\n")[2].strip())
+    if not line:
+        return None
+    if kind == "choice" or (kind == "auto" and choices):
+        return line[1] if line[1] in _letters(choices) else None
+    if kind == "number":
+        return _number(line[1]) if _NUMBER.fullmatch(line[1]) else None
+    return line[1]
+
+
+def _last(reply: str, kind: Kind, choices: list[str], truncated: bool) -> str | None:
+    if kind in ("text", "code"):
+        return _moot(reply, kind, choices, truncated)
+    letter: str | None = next((a for a in reversed(_LETTER.findall(reply)) if a in _letters(choices)), None)
+    if kind == "choice" or (kind == "auto" and choices):
+        return letter
+    numbers = _NUMBER.findall(reply)
+    return _number(numbers[-1]) if numbers else None
+
+
+def _letters(choices: list[str]) -> set[str]:
+    return set(ascii_uppercase[: len(choices) or None])
+
+
+def _number(text: str) -> str | None:
+    return extract(f"Answer: {text}", "number")
+
+
+EXTRACTORS: dict[str, Extractor] = {"moot": _moot, "strict": _strict, "last": _last}
+
+
+def get_extractor(name: str = "moot") -> Extractor:
+    """A built-in extractor, or the user's `package.module:function`."""
+    if name in EXTRACTORS:
+        return EXTRACTORS[name]
+    if ":" not in name:
+        raise InputError(
+            f"Unknown extractor '{name}'. {suggest(name, EXTRACTORS)} Name your own as package.module:function."
+        )
+    try:
+        function = pkgutil.resolve_name(name)
+    except Exception as error:
+        raise InputError(
+            f"Cannot load the extractor '{name}': {error}. Its module must be installed or on PYTHONPATH."
+        ) from error
+    if not callable(function):
+        raise InputError(f"The extractor '{name}' must be a function of (reply, kind, choices).")
+
+    def own(reply: str, kind: Kind, choices: list[str], truncated: bool) -> str | None:
+        try:
+            answer = function(reply, kind, choices)
+        except Exception as error:
+            raise InputError(
+                f"The extractor '{name}', given (reply, kind, choices), raised {error!r} on {reply[-80:]!r}."
+            ) from error
+        if answer is not None and type(answer) not in (str, int, float):
+            raise InputError(f"The extractor '{name}' must return a string or None, not {answer!r:.80}.")
+        return None if answer is None else str(answer).strip() or None
+
+    return own

@@ -1,0 +1,64 @@
+"""Right if the program passes every hidden test."""
+
+import ast
+import re
+from textwrap import dedent, indent
+
+from moot.answers.code import _parse as parse
+from moot.experiments.items import Item
+from moot.experiments.scorers.base import Scorer
+
+_FUNCTION = re.compile(r"^(?:async )?def (\w+)", re.M)
+_FUTURE = re.compile(r"^from __future__ import [\w, ]+$", re.M)
+
+
+class HiddenTests(Scorer):
+    kinds = ("code",)
+    binary = True
+
+    async def score(self, item: Item, answer: str) -> float | None:
+        if item.hidden_tests is None:
+            return None
+        evidence = await self.bench.run_tests(program(item.stub, answer), item.hidden_tests)
+        return None if evidence.broken else float(evidence.passed)
+
+
+def program(stub: str | None, answer: str) -> str:
+    """The stub, with its last function replaced or completed by the answer."""
+    if not stub:
+        return answer
+    stub = stub.rstrip()
+    last = list(_FUNCTION.finditer(stub))[-1:]
+    if not last:
+        return _joined(stub, answer)
+    margin = _body_margin(stub) or "    "
+    if _defines(answer, last[0][1]):
+        # A bare signature needs a body before anything can follow it.
+        return _joined(stub if parse(stub) else f"{stub}\n{margin}pass", answer)
+    return f"{stub}\n{indent(dedent(answer), margin)}\n"
+
+
+def _body_margin(stub: str) -> str | None:
+    tree = parse(stub)
+    if not (
+        tree and tree.body and isinstance(function := tree.body[-1], ast.FunctionDef | ast.AsyncFunctionDef)
+    ):
+        return None
+    first = function.body[0]
+    margin = stub.split("\n")[first.lineno - 1][: first.col_offset]
+    return margin if margin.isspace() else None
+
+
+def _defines(answer: str, name: str) -> bool:
+    """Whether the answer is a module with that function, and not a body with an inner one of the same name."""
+    if tree := parse(answer):
+        if any(isinstance(statement, ast.Return) for statement in tree.body):
+            return False
+        if re.search(rf"^{name} *=.*\blambda\b", answer, re.M):
+            return True
+    return name in _FUNCTION.findall(answer)
+
+
+def _joined(stub: str, answer: str) -> str:
+    # These imports are an error anywhere but at the top.
+    return "\n".join([*_FUTURE.findall(answer), stub, "", _FUTURE.sub("", answer), ""])

@@ -1,0 +1,76 @@
+"""Scores by the words or characters that two texts share."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from statistics import fmean
+from types import SimpleNamespace
+from typing import Any
+
+from moot.experiments.items import Item
+from moot.experiments.scorers.base import PROSE, Scorer
+
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+_CHINESE = re.compile("[\u3400-\u9fff]")
+_KANA = re.compile("[\u3040-\u30ff]")
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
+
+
+class Rouge(Scorer):
+    kinds = PROSE
+
+    async def score(self, item: Item, answer: str) -> float | None:
+        if item.gold is None:
+            return None
+        variant = f"rouge{self.name[-1].upper()}"
+        latin = not any(letter.isalpha() and letter > "\u024f" for letter in item.gold)
+        return float(_rouge(variant, latin).score(item.gold, answer)[variant].fmeasure)
+
+
+class Bleu(Scorer):
+    kinds = PROSE
+
+    async def score(self, item: Item, answer: str) -> float | None:
+        return None if item.gold is None else _sentence_bleu(answer, [item.gold]) / 100
+
+
+class Chrf(Scorer):
+    kinds = PROSE
+
+    async def score(self, item: Item, answer: str) -> float | None:
+        from sacrebleu.metrics.chrf import CHRF
+
+        return None if item.gold is None else float(CHRF().sentence_score(answer, [item.gold]).score) / 100
+
+
+def diversity(texts: Sequence[str]) -> float | None:
+    """100 less Self-BLEU: 0 if the texts are all the same. None with fewer than two."""
+    given = [text for text in texts if text.strip()]
+    if len(given) < 2:
+        return None
+    alike = fmean(_sentence_bleu(text, given[:i] + given[i + 1 :]) for i, text in enumerate(given))
+    return round(100 - alike, 9)
+
+
+def _sentence_bleu(text: str, references: list[str]) -> float:
+    # The references choose the tokeniser, so that all answers to a question are cut alike.
+    joined = "".join(references)
+    tokeniser = "char" if _KANA.search(joined) else "zh" if _CHINESE.search(joined) else "13a"
+    return min(100.0, float(_bleu(tokeniser).sentence_score(text, references).score))
+
+
+@cache
+def _bleu(tokeniser: str) -> Any:
+    from sacrebleu.metrics.bleu import BLEU
+
+    return BLEU(tokenize=tokeniser, effective_order=True)
+
+
+@cache
+def _rouge(variant: str, latin: bool) -> Any:
+    from rouge_score.rouge_scorer import RougeScorer
+    from rouge_score.tokenizers import DefaultTokenizer
+
+    # The library's tokeniser drops all but a-z and digits, which would score every other script 0.
+    words = SimpleNamespace(tokenize=lambda text: _WORD.findall(text.casefold()))
+    return RougeScorer([variant], tokenizer=DefaultTokenizer(use_stemmer=True) if latin else words)
