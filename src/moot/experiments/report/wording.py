@@ -1,0 +1,105 @@
+"""The report's findings in plain words."""
+
+from collections.abc import Iterator
+
+from moot.experiments.report.formats import Metric, count, number, percent
+from moot.experiments.summary import GraphSummary, Judging, Summary, Versus
+
+
+def caveats(graph: GraphSummary) -> list[str]:
+    """What must be said wherever the graph's result shows."""
+    return (["oracle"] if graph["oracle"] else []) + mismatches(graph["versus_vote"])
+
+
+def mismatches(versus: Versus | None) -> list[str]:
+    if versus is None:
+        return []
+    applies = {"cap hit": versus["capped"], "unmatched": versus["matched_by"] == "unmatched"}
+    return [label for label, holds in applies.items() if holds]
+
+
+def headline(summary: Summary) -> tuple[str, str]:
+    """The verdict on the whole run, and a line of support. Only a fair comparison can claim a win."""
+    graphs = [graph for graph in summary["graphs"] if graph["questions"]]
+    if not graphs:
+        return "No question finished.", "There is nothing to compare yet. Run the same command to try again."
+    if all(graph["accuracy"] is None for graph in graphs):
+        return (
+            "Answers and agreement, but no verdict.",
+            "Nothing was scored, so the report cannot say which graph is right. Agreement is not accuracy.",
+        )
+    compared = [(graph, versus) for graph in graphs if (versus := graph["versus_vote"])]
+    if not compared:
+        return (
+            "Scores, but no verdict on cost.",
+            "No graph was compared with a vote of the same cost, so a higher score may only reflect more spending.",
+        )
+    # A graph that loses to a vote which the cap kept cheaper has still lost.
+    fair = [
+        (graph, versus["verdict"])
+        for graph, versus in compared
+        if not caveats(graph) or (caveats(graph) == ["cap hit"] and versus["verdict"] != "better")
+    ]
+    aside = len(compared) - len(fair)
+    note = f" Left out as not like for like (oracle, cap hit or unmatched): {count(aside, 'comparison')}."
+    if not fair:
+        return "No like-for-like verdict.", note.strip()
+    better, worse, unclear = ([g for g, v in fair if v == kind] for kind in ("better", "worse", "unclear"))
+    tally = {"better": better, "worse": worse, "too close to call": unclear}
+    support = "Against a plain vote of the same cost: "
+    support += ", ".join(f"{len(found)} {label}" for label, found in tally.items() if found) + "."
+    if better:
+        title = f"The talking paid for itself in {_subject(better, summary)}."
+    elif not unclear:
+        title = "The talking did not pay for itself."
+    else:
+        title = "No graph clearly beat a plain vote."
+    return title, support + (note if aside else "")
+
+
+def _subject(graphs: list[GraphSummary], summary: Summary) -> str:
+    several = len(summary["data"]) > 1
+    if len(graphs) > 1:
+        return count(len(graphs), "comparison" if several else "graph")
+    return graphs[0]["name"] + (f" on {graphs[0]['data']}" if several else "")
+
+
+def reasons(graph: GraphSummary, metric: Metric) -> Iterator[str]:
+    """Why a graph's result came out as it did."""
+    dynamics = graph["dynamics"]
+    if dynamics["wrong_to_right"] or dynamics["right_to_wrong"]:
+        yield (
+            f"Agents went from wrong to right {count(dynamics['wrong_to_right'], 'time')}, "
+            f"and from right to wrong {count(dynamics['right_to_wrong'], 'time')}."
+        )
+    if dynamics["yielded"] is not None:
+        yield f"An agent outside the majority gave in to it {percent(dynamics['yielded'])} of the time."
+    if dynamics["lost"] is not None:
+        yield f"A right answer was on the table and then lost on {percent(dynamics['lost'])} of questions."
+    if dynamics["emerged"] is not None:
+        yield f"A right answer first appeared after the openings on {percent(dynamics['emerged'])} of questions."
+    if gains := dynamics["revision_gains"]:
+        unit = " points" if metric.binary else ""
+        yield f"Revisions moved the score by {', then '.join(map(metric.change, gains))}{unit}."
+    if dynamics["diversity_first"] is not None and dynamics["diversity_last"] is not None:
+        yield (
+            f"Diversity of wording went from {number(dynamics['diversity_first'])} "
+            f"to {number(dynamics['diversity_last'])} out of 100."
+        )
+    if dynamics["judge"]:
+        yield from _leanings(dynamics["judge"])
+
+
+def _leanings(judge: Judging) -> Iterator[str]:
+    fallbacks = f"; a fallback decided {number(judge['fallbacks'])}" if judge["fallbacks"] else ""
+    yield f"The judge gave {count(judge['verdicts'], 'verdict')}{fallbacks}."
+    if judge["by_side"]:
+        yield f"Wins by side: {_wins(judge['by_side'])}."
+    if len(judge["by_model"]) > 1:
+        yield f"Wins by model: {_wins(judge['by_model'])}."
+    if judge["own_model"] is not None:
+        yield f"Where one side ran on the judge's own model, it won {percent(judge['own_model'])} of the time."
+
+
+def _wins(wins: dict[str, int]) -> str:
+    return ", ".join(f"{name} {number(total)}" for name, total in wins.items())
