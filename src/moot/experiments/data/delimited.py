@@ -1,0 +1,56 @@
+"""CSV and TSV, whatever the separator."""
+
+import csv
+import io
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from pathlib import Path
+
+from moot.errors import InputError
+from moot.experiments.data.files import MAX_BYTES, file_text
+from moot.experiments.data.grids import HEADER_WITHIN, Line, filled, find_header, named_rows, no_header
+from moot.experiments.data.rows import BadRows, Row
+
+_TOP_CHARACTERS = 200_000
+_MMLU = ("question", "A", "B", "C", "D", "answer")
+
+
+def _lines(path: Path, text: str, separator: str, bad: BadRows) -> Iterator[Line]:
+    csv.field_size_limit(MAX_BYTES)
+    # Without `strict`, one unclosed quote would swallow the rows after it.
+    reader = csv.reader(
+        io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True
+    )
+    while True:
+        line = reader.line_num + 1
+        try:
+            cells = next(reader)
+        except StopIteration:
+            return
+        except csv.Error:
+            fix = 'Put quotes around the whole cell, and write a quote within it as "".'
+            bad.add(path, line, f"a double quote is not closed where the cell ends. {fix}")
+        else:
+            if filled(cells):
+                yield line, cells
+
+
+def delimited_rows(path: Path, wanted: Mapping[str, str], bad: BadRows) -> Iterator[Row]:
+    text = file_text(path)
+    if "\0" in text:
+        raise InputError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.")
+    tops = {
+        separator: list(islice(_lines(path, text[:_TOP_CHARACTERS], separator, BadRows()), HEADER_WITHIN))
+        for separator in ("\t,;|" if ".tsv" in path.name.lower() else ",\t;|")
+    }
+    headers = {separator: find_header(top, wanted) for separator, top in tops.items()}
+    separator = max(headers, key=lambda separator: headers[separator][0])
+    # MMLU's files, and many that copy them, have no header.
+    top = tops[","]
+    if "question" in wanted and top and all(len(c) == 6 and c[5] in ("A", "B", "C", "D") for _, c in top):
+        lines = [(0, _MMLU), *_lines(path, text, ",", bad)]
+        return named_rows(path, lines, 0, wanted, bad, ",")
+    found, header = headers[separator]
+    if not found:
+        raise no_header(path, top, wanted)
+    return named_rows(path, _lines(path, text, separator, bad), header, wanted, bad, separator)

@@ -1,0 +1,66 @@
+"""A number in a table's cell. Unlike a reply, a cell must be one number and nothing else."""
+
+import re
+from collections.abc import Iterable
+
+from moot.answers import extract
+from moot.errors import InputError
+
+_SIGNS = str.maketrans("−–\u00a0\u202f\u2009’", "--   '", "$€£¥₹")
+_CELL = re.compile(
+    r"(?P<sign>[-+]?) ?(?P<digits>[0-9.,](?:[0-9.,]|[ '_](?=[0-9]{3}))*)"
+    r"(?P<tail>[eE][-+]?[0-9]{1,3}|(?: [0-9]+)? ?/ ?[0-9]+)? ?%?(?P<unit> ?[^\W\d_][^\W\d_]*(?:[ /][^\W\d_]+)?)?"
+)
+_WRITTEN = {
+    mark: re.compile(
+        rf"(?:[0-9]*|[1-9][0-9]{{0,2}}(?:[{group} '_][0-9]{{3}})+|[1-9][0-9]?(?:,[0-9]{{2}})+,[0-9]{{3}})"
+        rf"(?:[{mark}][0-9]*)?"
+    )
+    for mark, group in (".,", ",.")
+}
+
+
+def _parts(text: str) -> re.Match[str] | None:
+    text = text.translate(_SIGNS).strip().removeprefix("'")
+    # Accounts show a loss in brackets.
+    if text.startswith("(") and text.endswith(")") and ", " not in text:
+        text = "-" + text[1:-1].strip()
+    match = _CELL.fullmatch(text) if len(text) < 200 else None
+    return match if match and match["digits"].strip(".,") and _marks(match) else None
+
+
+def _marks(match: re.Match[str]) -> set[str]:
+    return {mark for mark, pattern in _WRITTEN.items() if pattern.fullmatch(match["digits"])}
+
+
+def is_number(text: str) -> bool:
+    return (match := _parts(text)) is not None and not match["unit"]
+
+
+def decimal_marks(texts: Iterable[str]) -> set[str]:
+    """The decimal marks that these cells prove: 0,5 proves one, and 1,250 does not."""
+    return {marks.pop() for match in map(_parts, texts) if match and len(marks := _marks(match)) == 1}
+
+
+def gold_number(text: str, mark: str | None) -> str:
+    """The number as `moot.extract` writes it. With no `mark`, only a cell that needs none is read."""
+    match = _parts(text)
+    if match:
+        marks = _marks(match)
+        if mark and mark not in marks:
+            raise InputError(f"the answer {text!r} does not have the decimal mark '{mark}'. Correct it.")
+        if not mark and len(marks) > 1 and re.search("[.,]", match["digits"]):
+            raise InputError(
+                f"the answer {text!r} could have a decimal mark or a thousands separator. "
+                "Give the decimal mark with --decimal . or --decimal ,"
+            )
+        mark = mark or min(marks)
+        digits = re.sub(f"[^0-9{mark}]", "", match["digits"]).replace(",", ".").rstrip(".")
+        sign, after = match["sign"].strip("+"), (match["tail"] or "") + (match["unit"] or "")
+        if not after and digits.isdigit():
+            return str(int(sign + digits))
+        if (number := extract(f"Answer: {sign}{digits}{after}", "number")) is not None:
+            return number
+    raise InputError(
+        f"the answer {text!r:.60} is not a number. Correct it, or pass --kind short or --kind math."
+    )
