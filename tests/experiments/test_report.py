@@ -28,7 +28,7 @@ def graph(name="debate", accuracy=0.72, tokens=6400, against=None, **changes):
              "by_model": {"small": 120, "large": 170}, "own_model": 0.61}  # fmt: skip
     return {
         "name": name, "data": "gsm8k", "models": ["small"], "oracle": False, "questions": 300, "failed": 2,
-        "sentence": f"{name} scored {accuracy}, against 0.74 for a vote of 21 that cost the same.",
+        "sentence": f"{name} was compared with a vote of 21 samples that cost about the same.",
         "failed_calls": 3, "unreadable": 4, "wrong": 80, "accuracy": accuracy, "agreement": 0.9, "calls": 15,
         "interval": accuracy and [accuracy - 0.05, accuracy + 0.05], "scores": {"accuracy": accuracy},
         "tokens": tokens, "money": 0.0021, "cost_versus_cot": 14.2, "versus_vote": against,
