@@ -67,7 +67,8 @@ def readings(gold: str, choices: Sequence[str]) -> dict[str, str]:
     texts = [_folded(choice) for choice in choices]
     found = {}
     if (mark := _LABELLED.fullmatch(gold)) and (letter := mark[1].upper()) in letters:
-        if not mark[2] or not choices or _folded(mark[2]) == texts[letters.index(letter)]:
+        agrees = not mark[2] or not choices or _folded(mark[2]) == texts[letters.index(letter)]
+        if agrees:
             found["letter"] = letter
     if list(choices).count(gold) == 1:
         found["text"] = letters[choices.index(gold)]

@@ -31,7 +31,8 @@ def read_questions(
             item = _item(row, number, columns, spec.instruction)
             if item.id in lines:
                 raise InputError(
-                    f"the id '{item.id}' is on line {lines[item.id]} too. Change it, or pass --column id= to number the rows."
+                    f"the id '{item.id}' is on line {lines[item.id]} too. "
+                    "Change it, or pass --column id= to number the rows."
                 )
             lines[item.id] = row.line
             drafts.append((row, item, read_gold(row.cells.get(columns.fields.get("answer", "")))))

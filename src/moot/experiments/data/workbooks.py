@@ -15,6 +15,9 @@ from moot.experiments.data.files import check_rows, check_size
 from moot.experiments.data.grids import HEADER_WITHIN, Line, filled, find_header, named_rows, no_header
 from moot.experiments.data.rows import BadRows, Row
 
+# Stands for a formula that was saved without its value, which would otherwise read as an empty cell.
+UNCOMPUTED = "#UNCOMPUTED!"
+
 
 def _shown(cell: Any) -> object:
     value = cell.value
@@ -41,9 +44,6 @@ def _lines(sheet: Any, formulas: Any = None) -> Iterator[Line]:
                 values[n] = UNCOMPUTED
         if filled(values):
             yield line, values
-
-
-UNCOMPUTED = "#UNCOMPUTED!"
 
 
 def _choose(path: Path, book: Any, wanted: Mapping[str, str], name: str | None) -> tuple[str, int]:
