@@ -23,13 +23,16 @@ class Paired:
 
 def mean_interval(scores: Sequence[float]) -> list[float]:
     """A 95% interval for the mean score. With no scores it is all of 0 to 1."""
-    from scipy.stats import binomtest
+    from scipy.special import betaincinv  # scipy.stats takes far longer to import
 
     if len(scores) == 0:
         return [0.0, 1.0]
     if _binary(scores):
-        exact = binomtest(round(sum(scores)), len(scores)).proportion_ci(1 - ALPHA)
-        return [float(exact.low), float(exact.high)]
+        right, wrong = sum(scores), len(scores) - sum(scores)  # Clopper and Pearson's exact interval
+        return [
+            float(betaincinv(right, wrong + 1, ALPHA / 2)) if right else 0.0,
+            float(betaincinv(right + 1, wrong, 1 - ALPHA / 2)) if wrong else 1.0,
+        ]
     # Agresti and Coull's four extra scores: a few alike scores do not show that all are alike.
     padded = [*scores, 0.0, 0.0, 1.0, 1.0]
     centre, margin = fmean(padded), _margin(pstdev(padded), len(padded), len(scores), ALPHA)
