@@ -30,7 +30,7 @@ def graph(name="debate", accuracy=0.72, tokens=6400, against=None, **changes):
         "name": name, "data": "gsm8k", "models": ["small"], "oracle": False, "questions": 300, "failed": 2,
         "sentence": f"{name} was compared with a vote of 21 samples that cost about the same.",
         "failed_calls": 3, "unreadable": 4, "wrong": 80, "accuracy": accuracy, "agreement": 0.9, "calls": 15,
-        "interval": accuracy and [accuracy - 0.05, accuracy + 0.05], "scores": {"accuracy": accuracy},
+        "interval": accuracy and [accuracy - 0.05, accuracy + 0.05], "scores": {"equivalence": accuracy},
         "tokens": tokens, "money": 0.0021, "cost_versus_cot": 14.2, "versus_vote": against,
         "versus_vote_by_calls": against, "versus_openings": versus(0.01, matched_by="openings", samples=5),
         "rounds": [
@@ -46,7 +46,7 @@ def graph(name="debate", accuracy=0.72, tokens=6400, against=None, **changes):
     } | changes  # fmt: skip
 
 
-def summary(*graphs, scorer="accuracy", **changes):
+def summary(*graphs, scorer="equivalence", **changes):
     sets = list(dict.fromkeys(g["data"] for g in graphs))
     points = [{"samples": n, "tokens": 300 * n, "accuracy": 0.76 - 0.15 / n**0.6} for n in range(1, 41)]
     return {
@@ -98,6 +98,7 @@ UNCOMPARED = {"versus_vote": None, "versus_vote_by_calls": None, "versus_opening
         (graph(against=versus(0.1)), "The talking paid for itself in debate."),
         (graph(against=versus(-0.1)), "The talking did not pay for itself."),
         (graph(against=versus(-0.1, capped=True)), "The talking did not pay for itself."),
+        (graph("cot", against=versus(0.1), rounds=[]), "A plain vote lost to cot."),
         (graph(), "No graph clearly beat a plain vote."),
         (graph(against=versus(0.1), oracle=True), "No like-for-like verdict."),
         (graph(against=versus(0.1, capped=True)), "No like-for-like verdict."),
@@ -161,9 +162,10 @@ def test_unlabelled_data_shows_answers_and_agreement():
     assert "None" not in text
 
 
-def test_another_scorer_keeps_its_own_scale():
+def test_another_scorer_is_in_points_not_percent():
     text = Page(summary(graph(wrong=None, scores={"rouge": 0.72, "bleu": 0.315}), scorer="rouge")).text
-    assert all(part in text for part in ("rouge against tokens", "0.720", "0.315", "−0.020"))
+    assert all(part in text for part in ("rouge against tokens", "72.0 ", "31.5 ", "−2.0"))
+    assert "72.0%" not in text
 
 
 def test_several_data_sets_get_an_overview_and_a_plot_each():

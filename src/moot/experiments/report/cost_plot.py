@@ -75,8 +75,8 @@ def cost_plot(section: Section) -> CostPlot:
         Mark(graph, name, paid, score, _verdict(graph), text, box)
         for (graph, score), name, paid, text, box in zip(scored, names, spent, texts, boxes, strict=True)
     ]
-    widest = max(map(labels.width, names), default=0) + 40
-    columns = 0 if texts == names else max(1, min(3, int((FRAME.right - 24) // widest)))
+    widest = max(map(labels.width, names), default=0) + 76
+    columns = 0 if texts == names else max(1, min(3, int((FRAME.right - 16) // widest)))
     metric = section.metric if section.labelled else AGREEMENT
     return CostPlot(metric, "tokens" if by_tokens else "calls", x, y, curves, marks, columns)
 
@@ -111,4 +111,5 @@ def _name(graph: GraphSummary) -> str:
 
 
 def _verdict(graph: GraphSummary) -> str:
-    return graph["versus_vote"]["verdict"] if graph["versus_vote"] else "plain"
+    versus = graph["versus_vote"]
+    return versus["verdict"] if versus and versus["matched_by"] != "unmatched" else "plain"

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 UNKNOWN = "–"
+RIGHT_OR_WRONG = ("accuracy", "equivalence", "tests")
 
 
 def percent(share: float | None) -> str:
@@ -29,25 +30,25 @@ def count(amount: float, noun: str) -> str:
 
 @dataclass(frozen=True)
 class Metric:
-    """A scorer's unit: a percentage if answers are right or wrong, else its own scale."""
+    """A scorer's unit: a percentage if answers are right or wrong, else points out of 100."""
 
     name: str
     binary: bool
 
     @property
     def title(self) -> str:
-        return "Accuracy" if self.name == "accuracy" else self.name
+        return "Accuracy" if self.name in RIGHT_OR_WRONG else self.name
 
     def level(self, value: float | None) -> str:
         if value is None:
             return UNKNOWN
-        return f"{value:.1%}" if self.binary else f"{value:.3f}"
+        return f"{value:.1%}" if self.binary else f"{value * 100:.1f}"
 
     def tick(self, value: float) -> str:
-        return percent(value) if self.binary else f"{value:g}"
+        return percent(value) if self.binary else number(value * 100)
 
     def change(self, value: float) -> str:
-        size = f"{abs(value) * 100:.1f}" if self.binary else f"{abs(value):.3f}"
+        size = f"{abs(value) * 100:.1f}"
         return size if float(size) == 0 else ("+" if value > 0 else "−") + size
 
 

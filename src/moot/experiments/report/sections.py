@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from moot.experiments.report.formats import Metric
+from moot.experiments.report.formats import RIGHT_OR_WRONG, Metric
 from moot.experiments.summary import Curve, DataSummary, GraphSummary, Latency, Summary
 
 
@@ -34,7 +34,7 @@ class Section:
     @property
     def metric(self) -> Metric:
         scorer = self.data["scorer"] or "accuracy"
-        return Metric(scorer, scorer == "accuracy" or any(g["wrong"] is not None for g in self.graphs))
+        return Metric(scorer, scorer in RIGHT_OR_WRONG or any(g["wrong"] is not None for g in self.graphs))
 
     @property
     def finished(self) -> list[GraphSummary]:
@@ -51,9 +51,9 @@ class Section:
         ]
 
     @property
-    def other_scorers(self) -> list[str]:
+    def other_scorers(self) -> list[Metric]:
         names = dict.fromkeys(name for graph in self.graphs for name in graph["scores"])
-        return [name for name in names if name != self.data["scorer"]]
+        return [Metric(name, name in RIGHT_OR_WRONG) for name in names if name != self.data["scorer"]]
 
     @property
     def splits(self) -> dict[str, list[str]]:

@@ -41,27 +41,31 @@ def headline(summary: Summary) -> tuple[str, str]:
         if not caveats(graph) or (caveats(graph) == ["cap hit"] and versus["verdict"] != "better")
     ]
     aside = len(compared) - len(fair)
-    note = f" Left out as not like for like (oracle, cap hit or unmatched): {count(aside, 'comparison')}."
+    note = f" This leaves out {count(aside, 'comparison')} marked oracle, cap hit or unmatched."
     if not fair:
-        return "No like-for-like verdict.", note.strip()
+        return "No like-for-like verdict.", "Every comparison below is marked oracle, cap hit or unmatched."
     better, worse, unclear = ([g for g, v in fair if v == kind] for kind in ("better", "worse", "unclear"))
     tally = {"better": better, "worse": worse, "too close to call": unclear}
     support = "Against a plain vote of the same cost: "
     support += ", ".join(f"{len(found)} {label}" for label, found in tally.items() if found) + "."
     if better:
-        title = f"The talking paid for itself in {_subject(better, summary)}."
-    elif not unclear:
+        # A graph can also win without any talk, by a better prompt or by stopping early.
+        talked = all(len(graph["rounds"]) > 1 or graph["dynamics"]["judge"] for graph in better)
+        subject = _subject(better, summary)
+        title = f"The talking paid for itself in {subject}." if talked else f"A plain vote lost to {subject}."
+    elif not unclear and not aside:
         title = "The talking did not pay for itself."
     else:
-        title = "No graph clearly beat a plain vote."
+        title = f"No graph clearly beat a plain vote{' on equal terms' if aside else ''}."
     return title, support + (note if aside else "")
 
 
 def _subject(graphs: list[GraphSummary], summary: Summary) -> str:
-    several = len(summary["data"]) > 1
-    if len(graphs) > 1:
-        return count(len(graphs), "comparison" if several else "graph")
-    return graphs[0]["name"] + (f" on {graphs[0]['data']}" if several else "")
+    names, sets = {graph["name"] for graph in graphs}, {graph["data"] for graph in graphs}
+    who = graphs[0]["name"] if len(names) == 1 else count(len(names), "graph")
+    if len(summary["data"]) == 1:
+        return who
+    return f"{who} on {graphs[0]['data'] if len(sets) == 1 else count(len(sets), 'data set')}"
 
 
 def reasons(graph: GraphSummary, metric: Metric) -> Iterator[str]:
@@ -79,8 +83,7 @@ def reasons(graph: GraphSummary, metric: Metric) -> Iterator[str]:
     if dynamics["emerged"] is not None:
         yield f"A right answer first appeared after the openings on {percent(dynamics['emerged'])} of questions."
     if gains := dynamics["revision_gains"]:
-        unit = " points" if metric.binary else ""
-        yield f"Revisions moved the score by {', then '.join(map(metric.change, gains))}{unit}."
+        yield f"Revisions moved the score by {', then '.join(map(metric.change, gains))} points."
     if dynamics["diversity_first"] is not None and dynamics["diversity_last"] is not None:
         yield (
             f"Diversity of wording went from {number(dynamics['diversity_first'])} "
