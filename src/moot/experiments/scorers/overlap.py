@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cache
+from importlib import import_module
 from statistics import fmean
 from types import SimpleNamespace
 from typing import Any
@@ -18,6 +19,10 @@ _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
 
 class Rouge(Scorer):
     kinds = PROSE
+
+    def check(self) -> None:
+        # It takes seconds, which in the middle of a run would stall the calls in flight.
+        import_module("rouge_score.rouge_scorer")
 
     async def score(self, item: Item, answer: str) -> float | None:
         if item.gold is None:
