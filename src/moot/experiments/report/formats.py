@@ -24,6 +24,10 @@ def money(dollars: float | None) -> str:
     return f"${dollars:.5f}" if 0 < dollars < 0.1 else f"${dollars:,.2f}"
 
 
+def seconds(time: float) -> str:
+    return "<0.1 s" if time < 0.1 else f"{number(time)} s"
+
+
 def count(amount: float, noun: str) -> str:
     return f"{number(amount)} {noun}{'' if amount == 1 else 's'}"
 

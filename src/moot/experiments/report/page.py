@@ -41,7 +41,11 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters.update(
-        percent=formats.percent, number=formats.number, money=formats.money, counted=formats.count
+        percent=formats.percent,
+        number=formats.number,
+        money=formats.money,
+        counted=formats.count,
+        seconds=formats.seconds,
     )
     environment.globals.update(wording=wording, linear=axes.linear, cost_plot=cost_plot)
     return environment

@@ -45,8 +45,9 @@ def headline(summary: Summary) -> tuple[str, str]:
     if not fair:
         return "No like-for-like verdict.", "Every comparison below is marked oracle, cap hit or unmatched."
     better, worse, unclear = ([g for g, v in fair if v == kind] for kind in ("better", "worse", "unclear"))
-    tally = {"better": better, "worse": worse, "too close to call": unclear}
-    support = "Against a plain vote of the same cost: "
+    tally = {"better": better, "worse": worse, "unclear": unclear}
+    cheaper = " or less" if any(caveats(graph) for graph, _ in fair) else ""
+    support = f"Against a plain vote of the same cost{cheaper}: "
     support += ", ".join(f"{len(found)} {label}" for label, found in tally.items() if found) + "."
     if better:
         # A graph can also win without any talk, by a better prompt or by stopping early.
@@ -83,7 +84,7 @@ def reasons(graph: GraphSummary, metric: Metric) -> Iterator[str]:
     if dynamics["emerged"] is not None:
         yield f"A right answer first appeared after the openings on {percent(dynamics['emerged'])} of questions."
     if gains := dynamics["revision_gains"]:
-        yield f"Revisions moved the score by {', then '.join(map(metric.change, gains))} points."
+        yield f"Where a draft was revised, its score moved by {', then '.join(map(metric.change, gains))} points."
     if dynamics["diversity_first"] is not None and dynamics["diversity_last"] is not None:
         yield (
             f"Diversity of wording went from {number(dynamics['diversity_first'])} "
