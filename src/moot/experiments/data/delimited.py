@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 
-from moot.errors import InputError
 from moot.experiments.data.files import MAX_BYTES, file_text
 from moot.experiments.data.grids import HEADER_WITHIN, Line, filled, find_header, named_rows, no_header
 from moot.experiments.data.rows import BadRows, Row
@@ -37,8 +36,6 @@ def _lines(path: Path, text: str, separator: str, bad: BadRows) -> Iterator[Line
 
 def delimited_rows(path: Path, wanted: Mapping[str, str], bad: BadRows) -> Iterator[Row]:
     text = file_text(path)
-    if "\0" in text:
-        raise InputError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.")
     tops = {
         separator: list(islice(_lines(path, text[:_TOP_CHARACTERS], separator, BadRows()), HEADER_WITHIN))
         for separator in ("\t,;|" if ".tsv" in path.name.lower() else ",\t;|")

@@ -27,6 +27,11 @@ def file_text(path: Path) -> str:
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise InputError(f"{path} is not a whole gzip file. Copy or pack it again.") from None
     check_size(path, len(content))
+    if (nul := content.find(b"\0")) >= 0:
+        line = content.count(b"\n", 0, nul) + 1
+        raise InputError(
+            f"{path}:{line}: a NUL character. Remove it, or save the file with the encoding UTF-8."
+        )
     try:
         return content.decode("utf-8-sig")
     except UnicodeDecodeError as error:

@@ -7,6 +7,7 @@ from moot.answers import extract
 from moot.errors import InputError
 
 _SIGNS = str.maketrans("−–\u00a0\u202f\u2009’", "--   '", "$€£¥₹")
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _CELL = re.compile(
     r"(?P<sign>[-+]?) ?(?P<digits>[0-9.,](?:[0-9.,]|[ '_](?=[0-9]{3}))*)"
     r"(?P<tail>[eE][-+]?[0-9]{1,3}|(?: [0-9]+)? ?/ ?[0-9]+)? ?%?(?P<unit> ?[^\W\d_][^\W\d_]*(?:[ /][^\W\d_]+)?)?"
@@ -21,8 +22,10 @@ _WRITTEN = {
 
 
 def _parts(text: str) -> re.Match[str] | None:
-    text = text.translate(_SIGNS).strip().removeprefix("'")
-    # Accounts show a loss in brackets.
+    text = text.translate(_FULL_WIDTH).translate(_SIGNS).strip().removeprefix("'")
+    # Accounts show a loss in brackets, or with the sign last.
+    if text.endswith("-"):
+        text = "-" + text[:-1]
     if text.startswith("(") and text.endswith(")") and ", " not in text:
         text = "-" + text[1:-1].strip()
     match = _CELL.fullmatch(text) if len(text) < 200 else None

@@ -53,7 +53,10 @@ def read_questions(
                     "there are no choices. Add them, name their column with --column choices=NAME, "
                     "or pass --kind short."
                 )
-            items.append(replace(item, gold=golds.read(gold, item.choices)))
+            hidden = item.hidden_tests if kind == "code" else None
+            if kind == "code" and gold.text and not hidden:
+                raise InputError("code is scored by tests, not by an answer. Add a `tests` column.")
+            items.append(replace(item, gold=golds.read(gold, item.choices), hidden_tests=hidden))
     return kind, items
 
 

@@ -1,5 +1,6 @@
 """JSON and JSON Lines, with the line on which each record starts."""
 
+import io
 import json
 import re
 from collections.abc import Iterator, Mapping
@@ -21,8 +22,8 @@ def _fault(error: Exception) -> str:
 
 
 def _by_line(path: Path, text: str, bad: BadRows) -> Iterator[tuple[int, object]]:
-    for match, line in zip(re.finditer(r"^.*$", text, re.M), range(1, len(text) + 2), strict=False):
-        if record := match[0].strip().lstrip("\ufeff"):
+    for line, written in enumerate(io.StringIO(text, newline=None), 1):
+        if record := written.strip().lstrip("\ufeff"):
             try:
                 yield line, json.loads(record)
             except (ValueError, RecursionError) as error:
@@ -44,8 +45,6 @@ def _skip(gap: re.Pattern[str], text: str, at: int) -> int:
 
 def _values(path: Path, wanted: Mapping[str, str], bad: BadRows) -> Iterator[tuple[int, object]]:
     text = file_text(path)
-    if "\0" in text:
-        raise InputError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.")
     start = _skip(_GAP, text, 0)
     if start == len(text):
         return iter(())

@@ -31,7 +31,8 @@ def cell_text(value: object) -> str:
         return str(int(value))
     if isinstance(value, bool | list | dict):
         return json.dumps(value, ensure_ascii=False, default=str)
-    return str(value).replace("\r\n", "\n")
+    # Text pasted from the web has no-break spaces, which models tokenise badly and Python rejects.
+    return str(value).replace("\r\n", "\n").replace("\u00a0", " ")
 
 
 def plain_name(name: str) -> str:
