@@ -24,6 +24,10 @@ STUB = '''def twice(n):
     >>> twice(3)
     7
     twice(5) ==> 10
+    >>> twice(6)
+    12
+    >>> twice(0.33)
+    0.7
     """
 '''
 CHECK = "def check(candidate):\n" + "".join(f"    assert candidate({n}) == {2 * n}\n" for n in (2, 3, 5, 9))
@@ -45,7 +49,7 @@ LAYOUTS = {
     "ciar": (
         {
             "question": "Odds?",
-            "answer": ["12.5%", "0.125"],
+            "answer": ["1/e^2", "12.5%", "0.125"],
             "incorrect answer": [],
             "incorrect explanation": "",
         },
@@ -55,7 +59,7 @@ LAYOUTS = {
         {"task_id": "H/0", "prompt": STUB, "entry_point": "twice", "test": CHECK},
         {
             "stub": STUB,
-            "tests": "assert twice(2) == 4\nassert twice(5) == 10",
+            "tests": "assert twice(2) == 4\nassert twice(5) == 10\nassert twice(6) == 12",
             "hidden_tests": CHECK + "\n\ncheck(twice)\n",
         },
     ),

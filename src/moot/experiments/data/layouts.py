@@ -6,6 +6,7 @@ from typing import Any
 
 from moot.errors import InputError
 from moot.experiments.data.examples import example_tests
+from moot.experiments.data.numbers import is_number
 from moot.experiments.data.rows import Row
 
 Cells = dict[str, Any]
@@ -70,11 +71,14 @@ def cnn_dailymail(row: Row, seed: int) -> Cells:
     }
 
 
-def ciar(row: Row, seed: int) -> Cells:
+def ciar(row: Row, seed: int) -> Cells | None:
     forms = row.cells["answer"]
-    forms = forms if isinstance(forms, list) else [forms]
+    forms = list(filter(is_number, forms if isinstance(forms, list) else [forms]))
+    if not forms:
+        return None
     # Upstream accepts 48% and 0.48 alike. There is one gold here, so the question asks for its form.
-    gold = next((form for form in forms if "/" in form and "%" not in form), forms[0])
+    sign = "%" if "percent" in row.cells["question"] else "/"
+    gold = next((form for form in forms if sign in form), forms[0])
     places = len(gold.rstrip("%").partition(".")[2])
     if "%" in gold:
         form = f" Give a percentage with {places} decimal{'s' * (places != 1)}."

@@ -89,7 +89,7 @@ BUILT_IN = {
         "number",
         "Counter-Intuitive AR (Liang et al.); answers by its authors.",
         layouts.ciar,
-        (f"{_GITHUB}/Skytliang/Multi-Agents-Debate/main/data/CounterintuitiveQA/CIAR.json",),
+        (f"{_GITHUB}/Skytliang/Multi-Agents-Debate/HEAD/data/CounterintuitiveQA/CIAR.json",),
         marks=("question", "answer", "incorrect answer", "incorrect explanation"),
     ),
     "common-mt": Source(
@@ -98,7 +98,7 @@ BUILT_IN = {
         "Common MT (He et al.); translations from its authors.",
         layouts.common_mt,
         tuple(
-            f"{_GITHUB}/tjunlp-lab/CommonMT/master/" + quote(f"commonMT test suite/{kind} ambiguity.csv")
+            f"{_GITHUB}/tjunlp-lab/CommonMT/HEAD/" + quote(f"commonMT test suite/{kind} ambiguity.csv")
             for kind in layouts.AMBIGUITIES
         ),
         marks=("chinese_source", "english_target_correct"),
