@@ -1,4 +1,4 @@
 version: 1
-description: Polishes a text.
-system: You are a copy editor. You improve wording and never change a fact.
+description: Corrects and polishes a text.
+system: You are a copy editor. You write plainly, and you never make up a fact.
 temperature: 0.3

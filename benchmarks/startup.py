@@ -8,7 +8,7 @@ import sys
 import time
 from statistics import median
 
-from moot.tracking import quiet_environment
+from moot.workspace.mlflow import quiet_environment
 
 COMMANDS = {
     "import langgraph, langchain_openai, mlflow": ["-c", "import langgraph.graph, langchain_openai, mlflow"],

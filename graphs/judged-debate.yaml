@@ -5,6 +5,7 @@ params:
   rounds: 3
   intensity: 2   # 0 must agree, 1 mild, 2 moderate, 3 must disagree on all
   debater_model: null
+  affirmative_model: null  # for that side alone
   judge_model: null
   blind: false
   both_orders: false
@@ -16,6 +17,7 @@ nodes:
     personas: [affirmative, negative]
     count: $debaters
     model: $debater_model
+    models: {affirmative: $affirmative_model}
     order: sequential
     prompt: judged/open-$intensity
     vars: {debaters: $debaters, rounds: $rounds}

@@ -15,6 +15,6 @@ nodes:
     next: search
   search: {kind: tool, tool: $search, each: claims, max_items: $claims, next: review}
   review: {kind: critique, agent: critic, reads: search, prompt: critique/facts, next: rewrite}
-  rewrite: {kind: revise, reads: search, prompt: facts/revise, next: polish}
+  rewrite: {kind: revise, agent: editor, reads: search, prompt: facts/revise, next: polish}
   polish: {kind: generate, agent: editor, reads: positions, prompt: facts/polish, next: filter}
   filter: {kind: tool, tool: filter, redact: true}

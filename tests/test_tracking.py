@@ -6,7 +6,7 @@ from pathlib import Path
 
 from scripted import Fail
 
-from moot.tracking import local_uri, quiet_environment
+from moot.workspace.mlflow import local_uri, quiet_environment
 
 
 def test_runs_reach_mlflow_even_those_it_was_down_for(server, other_server, workspace, monkeypatch):
@@ -61,3 +61,37 @@ def test_runs_reach_mlflow_even_those_it_was_down_for(server, other_server, work
         json.dumps(seen.messages, sort_keys=True) for seen in server.seen[1:]
     )
     assert trace.info.token_usage["output_tokens"] == result["tokens"]["completion"]
+
+
+def test_an_experiment_has_a_child_per_graph_and_its_prompts_can_be_named(
+    server, workspace, write, ask, monkeypatch
+):
+    data = write("q.csv", "question,answer\nA?,42\nB?,1\nC?,42\n")
+    monkeypatch.delenv("MOOT_TRACKING")
+    command = [sys.executable, "-m", "moot", "run", "--data", data, "-g", "vote", "debate:agents=2,rounds=1"]
+    ran = subprocess.run(
+        [*command, "--traces", "2", "--base-url", server.url], capture_output=True, text=True, check=True
+    )
+    assert "MLflow" not in ran.stderr
+    for name, value in {**quiet_environment(), "MOOT_TRACKING": "off"}.items():
+        monkeypatch.setenv(name, value)
+    from mlflow import MlflowClient
+
+    uri = local_uri(workspace / ".moot")
+    client = MlflowClient(uri, uri)
+    experiment = client.get_experiment_by_name("moot").experiment_id
+    runs = {run.info.run_name: run for run in client.search_runs([experiment])}
+    parent, debate = runs["q"].info.run_id, runs["debate:agents=2,rounds=1"]
+    assert debate.data.tags["mlflow.parentRunId"] == runs["vote"].data.tags["mlflow.parentRunId"] == parent
+    assert round(debate.data.metrics["versus_vote.accuracy"], 2) == 0.67
+    assert [metric.step for metric in client.get_metric_history(debate.info.run_id, "round_accuracy")] == [
+        0,
+        1,
+    ]
+    assert {"report.html", "graphs.json"} <= {file.path for file in client.list_artifacts(parent)}
+    assert len(client.search_traces(locations=[experiment], run_id=debate.info.run_id)) == 2
+
+    assert client.register_prompt("moot.solve", "From the registry: {{ question }}").version == 2
+    client.set_prompt_alias("moot.solve", "best", 2)
+    ask("single:prompt=prompts:/moot.solve@best", "Why?")
+    assert server.seen[-1].last == "From the registry: Why?"

@@ -15,6 +15,7 @@ class Result:
     text: str = field(repr=False)  # the reply that gave the answer
     votes: dict[str, int]
     tie: bool
+    ballot: list[str] = field(repr=False)  # the ids of the turns that were counted
     stop_reason: str
     calls: int  # those that were answered, from the store or not: what the graph costs alone
     tokens: Usage
@@ -29,6 +30,7 @@ class Result:
     seconds: float = field(repr=False)
     turns: list[Turn] = field(repr=False)
     oracle: bool = False  # the gold answer helped, so this is a diagnostic and not a fair result
+    simulated: bool = False
     interrupt: dict[str, Any] | None = None  # what a `human` node is waiting to be told
 
     def to_dict(self) -> dict[str, Any]:

@@ -74,6 +74,7 @@ class Outcome(TypedDict):
     text: str
     votes: dict[str, int]
     tie: bool
+    ballot: list[str]  # the turns that were counted
 
 
 def merge(old: dict[str, T], new: dict[str, T]) -> dict[str, T]:

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 KINDS = ("auto", "number", "choice", "math", "short", "text", "code")
-LISTS = ("graphs", "agents", "prompts", "tools", "runs")
+LISTS = ("graphs", "agents", "prompts", "tools", "experiments", "data", "runs")
 GRAPH_HELP = "a name or a path, with parameters if any: debate:rounds=3,topology=ring"
 
 _MODEL_FLAGS: dict[str, tuple[type, str, str]] = {
@@ -74,6 +74,65 @@ def parser() -> ArgumentParser:
     ask.add_argument("--transcript", action="store_true", help="print every turn before the answer")
     _add_model_flags(ask)
 
+    run = command("run", "run graphs on many questions, and hold each against a vote of the same cost")
+    run.add_argument(
+        "experiment", nargs="?", metavar="EXPERIMENT", help="a name or a path; flags override it"
+    )
+    run.add_argument(
+        "--data",
+        action="append",
+        metavar="FILE",
+        help="a table of questions, or a name from `moot list data`",
+    )
+    run.add_argument("-g", "--graph", action="extend", nargs="+", help=f"{GRAPH_HELP}; repeat it")
+    run.add_argument(
+        "--kind", choices=KINDS, help="how answers are read and compared (default: from the data)"
+    )
+    run.add_argument("--limit", type=int, metavar="N", help="only the first N questions")
+    run.add_argument(
+        "--column", action="append", metavar="FIELD=NAME", help="where a field is, as in question=Prompt"
+    )
+    run.add_argument(
+        "--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark, where 1,234 is ambiguous"
+    )
+    run.add_argument(
+        "--gold-as", choices=("letter", "text", "index0", "index1"), help="how the answer names a choice"
+    )
+    run.add_argument("--sheet", help="the sheet of a workbook")
+    run.add_argument("--scorer", action="append", help="in place of the data's usual ones; the first decides")
+    run.add_argument(
+        "--split-by", action="append", metavar="COLUMN", help="also give results for each of its values"
+    )
+    run.add_argument("--no-baseline", action="store_true", help="draw no samples for the matched vote")
+    run.add_argument("--max-samples", type=int, metavar="N", help="the largest matched vote (default: 40)")
+    run.add_argument(
+        "--traces", type=int, metavar="N", help="questions of each graph to trace in MLflow (default: 10)"
+    )
+    run.add_argument(
+        "--dry-run", action="store_true", help="give the calls, tokens and money, and make no call"
+    )
+    _add_model_flags(run)
+
+    report = command("report", "write an experiment's report, or score it again; it makes no call")
+    report.add_argument(
+        "run", nargs="?", metavar="RUN", help="its id, or the start of it (default: the newest)"
+    )
+    report.add_argument("-o", "--output", metavar="FILE", help="where the HTML page goes")
+    report.add_argument("--open", action="store_true", help="open the page in a browser")
+    report.add_argument("--csv", metavar="FILE", help="write each graph's answer to each question")
+    report.add_argument("--plot", metavar="FILE", help="write accuracy against tokens as SVG")
+    report.add_argument("--extractor", default="moot", help="moot, strict, last, or package.module:function")
+    report.add_argument(
+        "--split-by", action="append", metavar="COLUMN", help="also give results for each of its values"
+    )
+    report.add_argument(
+        "--rating-sheet", metavar="FILE", help="write a blinded .csv or .xlsx for people to rate"
+    )
+    report.add_argument("--ratings", metavar="FILE", help="read such a sheet back")
+    report.add_argument(
+        "--unsandboxed", action="store_true", help="with no sandbox, run model-written code anyway"
+    )
+
     show = command("show", "print a stored run's transcript")
     show.add_argument(
         "run", nargs="?", metavar="RUN", help="its id, or the start of it (default: the newest)"
@@ -81,11 +140,18 @@ def parser() -> ArgumentParser:
     show.add_argument(
         "--prompts", action="store_true", help="also print the messages that each turn was sent"
     )
+    show.add_argument("--question", metavar="ID", help="for an experiment: which question")
+    show.add_argument("-g", "--graph", help="for an experiment: which graph")
+    show.add_argument(
+        "--trace", action="store_true", help="for an experiment: also send this question's trace to MLflow"
+    )
 
     check = command("check", "check graphs without making a call, and give their least and most calls")
     check.add_argument("graphs", nargs="*", metavar="GRAPH", help=f"{GRAPH_HELP} (default: all)")
 
-    listing = command("list", "list graphs, agents, prompts, tools or runs", "listing")
+    listing = command(
+        "list", "list graphs, agents, prompts, tools, experiments, data sets or runs", "listing"
+    )
     listing.add_argument("what", nargs="?", choices=LISTS, default="graphs")
 
     init = command("init", "copy the built-in graphs, agents and prompts into a folder, to edit", json=False)

@@ -39,9 +39,7 @@ def _runs(workspace: Workspace) -> list[dict[str, Any]]:
             "run_id": run.id,
             "started": datetime.fromtimestamp(run.started, UTC).astimezone().isoformat(" ", "minutes"),
             "status": run.status,
-            "graph": run.record["graph"]["name"],
-            "question": run.record["task"]["question"],
-            "answer": run.record["result"]["answer"],
+            **run.headline(),
         }
         for run in Store(workspace.home).runs(NEWEST_RUNS)
     ]
@@ -61,6 +59,10 @@ def main(args: Namespace) -> int:
     workspace = Workspace()
     if args.what == "runs":
         rows = _runs(workspace)
+    elif args.what == "data":
+        from moot.experiments.data import SOURCES
+
+        rows = [{"name": name, "description": text} for name, text in SOURCES.items()]
     else:
         rows = [
             {

@@ -12,8 +12,9 @@ from contextlib import suppress
 from moot.cli.ports import is_listening, require_free
 from moot.errors import RunError
 from moot.store import Store
-from moot.tracking import Tracker, local_uri, quiet_environment
+from moot.tracking import Tracker
 from moot.workspace import Workspace
+from moot.workspace.mlflow import quiet_environment, tracking_uri
 
 
 def _show(url: str, args: Namespace, note: str = "") -> None:
@@ -24,7 +25,7 @@ def _show(url: str, args: Namespace, note: str = "") -> None:
 
 def main(args: Namespace) -> int:
     home = Store(Workspace().home).home
-    uri = os.environ.get("MLFLOW_TRACKING_URI") or local_uri(home)
+    uri = tracking_uri(home)
     remote = uri.startswith(("http://", "https://"))
     if not remote:
         require_free(args.port)

@@ -184,6 +184,7 @@ class NodeContext(Counting):
             text=spoken(voice) if voice else "",
             votes={str(turns[members[0]]["answer"]): len(members) for members in tally.groups},
             tie=tally.tie,
+            ballot=[turn["id"] for turn in turns],
         )
 
     async def finish(self) -> None:

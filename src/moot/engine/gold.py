@@ -1,5 +1,6 @@
 """The right answer, which is kept out of the state so that no prompt can reach it."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from moot.answers import extract
@@ -10,6 +11,7 @@ from moot.errors import InputError
 @dataclass(frozen=True)
 class Gold:
     answer: str
+    check: Callable[[str], Awaitable[bool]] | None = None  # an experiment's scorer, such as hidden tests
 
     @classmethod
     def read(cls, given: object, choices: list[str]) -> "Gold":
@@ -21,4 +23,6 @@ class Gold:
         return cls(answer)
 
     async def matches(self, answer: str, counting: Counting) -> bool:
+        if self.check:
+            return await self.check(answer)
         return bool(await counting.compute(lambda: counting.same(answer, self.answer)))

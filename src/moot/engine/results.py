@@ -4,12 +4,14 @@ from collections import Counter
 from collections.abc import Iterator
 
 from moot.engine.session import Session
+from moot.models.simulated import is_simulated
 from moot.result import Result
 from moot.spec import GraphSpec
 from moot.state import Outcome, State, Turn, total_usage
 from moot.transcript import Transcript
 
 ORACLE = "This used the oracle, which knows the gold answer. It is a diagnostic, not a fair result."
+SIMULATED = "These replies are simulated. No real model answered."
 # Short replies such as "Answer: 4" can be identical by right.
 _SHORTEST_SUSPECT = 200
 
@@ -35,10 +37,11 @@ def _warnings(transcript: Transcript, unanswered: list[Turn]) -> Iterator[str]:
 
 def summarize(run_id: str, spec: GraphSpec, state: State, session: Session, seconds: float) -> Result:
     transcript = Transcript(state.get("turns", {}).values())
-    outcome = state.get("result") or Outcome(answer=None, text="", votes={}, tie=False)
+    outcome = state.get("result") or Outcome(answer=None, text="", votes={}, tie=False, ballot=[])
     kind = state.get("kind", state["task"]["kind"])
     unanswered = [turn for turn in transcript.positions() if turn["answer"] is None]
     sent = [span["usage"] for span in session.call_spans if span["usage"] and not span["stored"]]
+    simulated = any(is_simulated(turn["model"]) for turn in transcript)
     paid = total_usage(sent)
     known = paid["prompt"] is not None and paid["completion"] is not None
     return Result(
@@ -53,7 +56,7 @@ def summarize(run_id: str, spec: GraphSpec, state: State, session: Session, seco
         },
         failed=sum(turn["error"] is not None for turn in transcript.turns),
         unanswered=len(unanswered),
-        warnings=[*([ORACLE] if spec.needs_gold else []), *_warnings(transcript, unanswered)],
+        warnings=[*[ORACLE] * spec.needs_gold, *[SIMULATED] * simulated, *_warnings(transcript, unanswered)],
         changes=[] if kind in ("text", "code") else transcript.changes(kind),
         graph=spec.name,
         kind=kind,
@@ -61,4 +64,5 @@ def summarize(run_id: str, spec: GraphSpec, state: State, session: Session, seco
         seconds=round(seconds, 3),
         turns=transcript.turns,
         oracle=spec.needs_gold,
+        simulated=simulated,
     )

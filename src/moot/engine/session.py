@@ -30,6 +30,8 @@ class Session:
     budget: Budget
     observer: Observer = field(default_factory=Observer)
     gold: Gold | None = None
+    model: str | None = None  # for agents that name none, in place of the default
+    rank: int = 0  # the question's place in the queue
     first_slot: int = 0  # shifts every seat, for another independent run of the same graph
     # Clock times and store hits differ between runs of one seed, so they stay out of the state.
     node_spans: list[dict[str, Any]] = field(default_factory=list)

@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 from moot.engine.session import Session
 from moot.errors import BudgetError, CallError, EndpointError, MootError
@@ -62,7 +63,7 @@ class Voice:
         repair: str | None,
         default_model: str | None,
     ) -> Utterance:
-        model = speech.speaker.model or agent.model or default_model
+        model = speech.speaker.model or agent.model or default_model or self._session.model
         backend = self._gateway.router.backend(agent.endpoint, model)
         utterance = Utterance(speech, turn, backend, self._request(node, speech, turn, agent), repair)
         try:
@@ -109,21 +110,39 @@ class Voice:
         turn["flags"].append("repaired")
         return await self._read(utterance)
 
+    def _metadata(self, utterance: Utterance) -> dict[str, Any]:
+        """What the simulated model goes by in place of the prompt."""
+        speech, gold, turns = utterance.speech, self._session.gold, self._session.turns
+        thread = [*(self._transcript.thread(speech.follows) if speech.follows else ()), utterance.turn]
+        heard = [turns.get(shown) or self._transcript[shown] for turn in thread for shown in turn["shown"]]
+        return {
+            **self._task,
+            "gold": gold.answer if gold else None,
+            "type": speech.type,
+            "heard": [turn["answer"] for turn in heard if turn["id"] != utterance.turn["follows"]],
+            "about": [turn["answer"] for turn in speech.about],
+        }
+
     async def _call(self, utterance: Utterance, request: Request) -> None:
         session, turn = self._session, utterance.turn
         slot = turn["seat"] + session.first_slot
         fingerprint = request.fingerprint(turn["model"], slot)
         on_text = partial(session.observer.turn_grew, turn)
-        call = Call(turn["model"], request, fingerprint, self._seed, self._sent[fingerprint], on_text)
+        metadata = self._metadata(utterance) if utterance.backend.reads_metadata else {}
+        repeat = self._sent[fingerprint]
+        call = Call(turn["model"], request, fingerprint, self._seed, repeat, on_text, metadata, session.rank)
         self._sent[fingerprint] += 1
         span = {"turn": turn["id"], "messages": len(turn["messages"]), "start": time.time()}
         reply, stored = None, False
         try:
             reply, stored = await self._gateway.call(utterance.backend, call, session.budget)
         finally:
-            session.call_spans.append(
-                {**span, "end": time.time(), "stored": stored, "usage": reply and reply.usage}
-            )
+            outcome = {
+                "stored": stored,
+                "usage": reply and reply.usage,
+                "seconds": reply.seconds if reply else 0,
+            }
+            session.call_spans.append({**span, **outcome, "end": time.time()})
         turn["text"] = reply.text
         turn["calls"].append(fingerprint)
         turn["usage"] = total_usage([turn["usage"], reply.usage])

@@ -1,6 +1,5 @@
 """What the gateway needs from anything that answers calls."""
 
-import asyncio
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
@@ -8,6 +7,7 @@ from langchain_core.messages import AIMessage
 
 from moot.errors import CallError
 from moot.models.calls import Call, Reply
+from moot.models.limiter import Limiter
 
 MAX_REPLY_CHARACTERS = 1_000_000
 
@@ -28,10 +28,12 @@ class Limits:
 
 
 class Backend(ABC):
+    reads_metadata = False
+
     def __init__(self, name: str | None, limits: Limits) -> None:
         self.name = name  # its part in a call's identity; with None, its calls are not stored
         self.limits = limits
-        self.slots = asyncio.Semaphore(limits.concurrency)
+        self.slots = Limiter(limits.concurrency)
 
     @abstractmethod
     async def default_model(self) -> str: ...

@@ -19,7 +19,10 @@ class Charge:
 class Budget:
     """Admits calls in the order that they ask, so the same calls get through whatever their timing."""
 
-    def __init__(self, max_calls: int | None = None, max_tokens: int | None = None) -> None:
+    def __init__(
+        self, max_calls: int | None = None, max_tokens: int | None = None, *, replays_are_free: bool = False
+    ) -> None:
+        self.replays_are_free = replays_are_free
         self._max_calls, self._max_tokens = max_calls, max_tokens
         self._calls = self._tokens = self._open = 0
         self._queue = asyncio.Lock()

@@ -43,7 +43,8 @@ class Call:
     run_seed: int
     repeat: int  # how often this slot has already sent this request for this question
     on_text: Callable[[str], None] | None = None
-    metadata: dict[str, Any] = field(default_factory=dict)
+    metadata: dict[str, Any] = field(default_factory=dict)  # for the simulated model alone
+    rank: int = 0  # lower goes first when calls queue
 
     @cached_property
     def _identity(self) -> str:
@@ -63,3 +64,4 @@ class Reply:
     text: str
     truncated: bool
     usage: Usage
+    seconds: float = 0.0  # what the request took when it was made

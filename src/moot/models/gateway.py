@@ -1,8 +1,9 @@
 """The one path to a model: budget, store lookup, limiter, chat model, store."""
 
 import asyncio
-from contextlib import AbstractAsyncContextManager, nullcontext
-from dataclasses import asdict
+import sys
+import time
+from dataclasses import asdict, replace
 from weakref import WeakValueDictionary
 
 from tenacity import (
@@ -18,6 +19,7 @@ from moot.errors import CallError
 from moot.models.backend import Backend, PassingFault
 from moot.models.budget import Budget
 from moot.models.calls import Call, Reply
+from moot.models.limiter import Limiter
 from moot.models.options import Options
 from moot.models.routing import Router
 from moot.store import Store
@@ -37,9 +39,7 @@ class Gateway:
     def __init__(self, options: Options, settings: Settings, store: Store) -> None:
         self.options, self.store = options, store
         self.router = Router(options, settings)
-        self._slots: AbstractAsyncContextManager[None] = (
-            asyncio.Semaphore(options.concurrency) if options.concurrency else nullcontext()
-        )
+        self._slots = Limiter(options.concurrency or sys.maxsize)
         self._in_flight: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def call(self, backend: Backend, call: Call, budget: Budget) -> tuple[Reply, bool]:
@@ -51,7 +51,9 @@ class Gateway:
                 charge.tokens = 0
                 raise
             prompt, completion = reply.usage["prompt"], reply.usage["completion"]
-            if prompt is not None and completion is not None:
+            if stored and budget.replays_are_free:
+                charge.calls = charge.tokens = 0
+            elif prompt is not None and completion is not None:
                 charge.tokens = prompt + completion
             return reply, stored
 
@@ -75,7 +77,8 @@ class Gateway:
         return await retrying(self._try, backend, call, key)
 
     async def _try(self, backend: Backend, call: Call, key: str | None) -> Reply:
-        async with backend.slots, self._slots:
+        async with backend.slots.slot(call.rank), self._slots.slot(call.rank):
+            started = time.monotonic()
             try:
                 async with asyncio.timeout(backend.limits.timeout):
                     reply = await backend.send(call)
@@ -84,6 +87,7 @@ class Gateway:
                     f"{call.model} did not reply within {backend.limits.timeout:g} s. "
                     "Raise --timeout, or lower --concurrency."
                 ) from None
+            reply = replace(reply, seconds=round(time.monotonic() - started, 4))
             # Stored before the slot is freed, so a crash loses at most the calls in flight.
             if key:
                 self.store.put_call(key, asdict(reply))

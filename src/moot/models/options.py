@@ -3,11 +3,10 @@
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 
-from moot.errors import InputError
 from moot.workspace import Strict
-from moot.workspace.documents import explain
+from moot.workspace.documents import validated
 
 
 class Options(Strict):
@@ -35,7 +34,4 @@ class Options(Strict):
 
     @classmethod
     def of(cls, **given: Any) -> Self:
-        try:
-            return cls.model_validate(given)
-        except ValidationError as error:
-            raise InputError(" ".join(f"The option {text}" for _, text in explain(error, cls))) from None
+        return validated(cls, given)

@@ -8,6 +8,7 @@ from moot.errors import InputError, suggest
 from moot.models.backend import Backend, Limits
 from moot.models.objects import ChatObject
 from moot.models.options import Options
+from moot.models.simulated import Simulated, is_simulated, skill_of
 from moot.workspace import EMBEDDED, Endpoint, Settings
 
 CONCURRENCY = 32
@@ -21,6 +22,7 @@ class Router:
         given = options.base_url or os.environ.get("OPENAI_BASE_URL")
         self._chosen = given or settings.endpoint
         self._backends: dict[str, Backend] = {}
+        self.stand_in: Backend | None = None  # answers every call, in a rehearsal
         self._object: ChatObject | None = None
         self._model: str | None = None
         if isinstance(options.model, Runnable):
@@ -65,6 +67,11 @@ class Router:
         return Server(url, url, "OPENAI_API_KEY" if is_default else None, model, self._limits(None))
 
     def backend(self, endpoint: str | None, model: str | None) -> Backend:
+        if self.stand_in:
+            return self.stand_in
+        if is_simulated(wanted := model or self._model) and wanted:
+            skill_of(wanted)
+            return self._backends.setdefault(wanted, Simulated(wanted))
         if endpoint is None and self._object and model in (None, self._object.label):
             return self._object
         default = self._chosen or EMBEDDED

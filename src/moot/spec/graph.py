@@ -50,6 +50,7 @@ class GraphSpec:
     tools: dict[str, Tool]
     children: dict[str, "GraphSpec"] = field(default_factory=dict)
     layout: dict[str, Placed] = field(default_factory=dict)
+    runs: int = 1  # an experiment takes the mean of this many independent runs
     calls: tuple[int, int] = (0, 0)  # the least and most for one question
 
     @property

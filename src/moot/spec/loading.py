@@ -42,6 +42,7 @@ class GraphFile(Strict):
     description: str = ""
     kind: Kind = "auto"
     params: dict[str, Any] = Field({})
+    runs: int = Field(1, ge=1, le=100)
     start: str | None = None
     nodes: dict[str, dict[str, Any]] = Field(min_length=1, max_length=MAX_NODES)
 
@@ -126,6 +127,7 @@ class _Loader:
             shared.agents,
             shared.tools,
         )
+        spec.runs = file.runs
         with self._noting(("start",)):
             self._target(start)
         for node_name in file.nodes:

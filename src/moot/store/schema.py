@@ -24,5 +24,15 @@ runs = Table(
     Column("status", String(16), nullable=False),
     Column("record", JSON, nullable=False),
     Column("unsynced", Boolean, nullable=False, index=True),
-    Column("mlflow_run", String(64)),
+    Column("mlflow_run", String(128)),  # its path in the MLflow UI; empty while it is being sent
+)
+
+# What an experiment holds for each question: its items, attempts, samples and scored rows.
+parts = Table(
+    "parts",
+    metadata,
+    Column("run", String(32), primary_key=True),
+    Column("part", String(256), primary_key=True),
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("value", JSON, nullable=False),
 )

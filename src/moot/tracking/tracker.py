@@ -14,26 +14,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import ClassVar
 
+from moot.workspace.mlflow import quiet_environment
+
 log = logging.getLogger("moot")
 
 LONGEST_WAIT = 600
-
-
-def local_uri(home: Path) -> str:
-    return f"sqlite:///{(home / 'mlflow.db').as_posix()}"
-
-
-def quiet_environment() -> dict[str, str]:
-    """No telemetry, no price-list download and no long retries, unless the user asks for them."""
-    return {
-        "MLFLOW_DISABLE_TELEMETRY": "true",
-        "MLFLOW_MODEL_CATALOG_URI": "",
-        "MLFLOW_LOGGING_LEVEL": "ERROR",
-        "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "1",
-        "MLFLOW_HTTP_REQUEST_TIMEOUT": "10",
-        "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
-        **os.environ,
-    }
 
 
 class Tracker:

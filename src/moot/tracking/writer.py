@@ -8,19 +8,35 @@ from pathlib import Path
 from filelock import FileLock
 
 from moot.store import Store
-from moot.tracking.runs import Exporter
+from moot.tracking.client import Client
+from moot.tracking.experiments import export_experiment
+from moot.tracking.questions import export_question
+from moot.workspace.mlflow import tracking_uri
+
+
+def sync(client: Client) -> None:
+    store = client.store
+    for run_id in store.unsynced():
+        run = store.run(run_id)
+        if run.mlflow_run is not None:
+            client.discard(run)
+        store.mark_synced(run.id, "", whole=False)
+        exported = (export_question if run.type == "ask" else export_experiment)(client, run)
+        store.mark_synced(run.id, f"{client.experiment}/runs/{exported}", whole=True)
 
 
 def main(home: Path) -> None:
     # Ctrl-C reaches the whole process group. The parent decides what it means for the writer.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Linking a prompt to a run ignores the client's own address and takes the global one.
+    os.environ["MLFLOW_TRACKING_URI"] = tracking_uri(home)
     warned = False
-    exporter: Exporter | None = None
+    client: Client | None = None
     while os.read(sys.stdin.fileno(), 1 << 16):
         try:
             with FileLock(home / "mlflow.lock"):
-                exporter = exporter or Exporter(Store(home))
-                exporter.sync()
+                client = client or Client(Store(home))
+                sync(client)
         except Exception as error:  # whatever goes wrong in MLflow, the runs are safe in the store
             if not warned:
                 warned = True

@@ -76,6 +76,14 @@ def explain(error: ValidationError, model: type[BaseModel]) -> list[tuple[Place,
     return found
 
 
+def validated(model: type[Model], given: dict[str, Any]) -> Model:
+    """Settings that came from flags or arguments, and so have no file or line."""
+    try:
+        return model.model_validate(given)
+    except ValidationError as error:
+        raise InputError(" ".join(f"The option {text}" for _, text in explain(error, model))) from None
+
+
 class Document:
     """One versioned YAML mapping."""
 

@@ -1,7 +1,9 @@
 """Finding files by name: the workspace first, then the built-in library."""
 
+import copy
 import os
 import shutil
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 
@@ -32,7 +34,16 @@ class Workspace:
             raise InputError(
                 f"The workspace {self.root} is not a folder. Make it with `moot init {self.root}`."
             )
+        self.swaps: dict[str, str] = {}
         self._files: dict[str, dict[str, Path]] = {}
+
+    def with_prompts(self, swaps: Mapping[str, str]) -> "Workspace":
+        """The same workspace, in which some prompts stand in for others."""
+        for name in swaps:
+            self.find("prompts", name)
+        variant = copy.copy(self)
+        variant.swaps = dict(swaps)
+        return variant
 
     @property
     def home(self) -> Path:

@@ -12,6 +12,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from moot.errors import FileError, InputError, Problem, suggest
 from moot.workspace.documents import Document, read_text
 from moot.workspace.folders import Workspace
+from moot.workspace.mlflow import REGISTRY, registered_prompt
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(\w+:.*?\n)---[ \t]*\n", re.DOTALL)
 
@@ -63,7 +64,11 @@ class Prompts:
         self._places[name] = (file, first_line)
 
     def _read(self, name: str) -> None:
-        path = self._workspace.find("prompts", name)
+        source = self._workspace.swaps.get(name, name)
+        if source.startswith(REGISTRY):
+            self.add(name, registered_prompt(source, self._workspace.home), source, 1)
+            return
+        path = self._workspace.find("prompts", source)
         text, skipped = read_text(path), 0
         if header := _FRONT_MATTER.match(text):
             Document("\n" + header[1], str(path))  # refuses a newer format

@@ -16,8 +16,16 @@ class Endpoint(Strict):
     retries: int | None = Field(None, ge=0)
 
 
+class Price(Strict):
+    """For a million tokens."""
+
+    prompt: float = Field(ge=0)
+    completion: float = Field(ge=0)
+
+
 class Settings(Strict):
     endpoint: str | None = Field(None, description="The default endpoint: a URL or one of `endpoints`.")
     model: str | None = Field(None, description="The default model on it.")
     embeddings: str | None = Field(None, description="A hub name or folder, or `overlap` for none.")
     endpoints: dict[str, Endpoint] = Field({})
+    prices: dict[str, Price] = Field({}, description="By model.")

@@ -43,6 +43,7 @@ class Generate(Speaking):
     prompt: PromptName = Field("solve", description="What they are asked.")
     count: int = Field(1, ge=1, le=MAX_AGENTS, description="How many answer; with `stop`, the cap.")
     personas: AgentNames = Field([], description="Agents dealt to the seats in turn, in place of `agent`.")
+    models: dict[str, str | None] = Field({}, description="A model for the seats of each agent named here.")
     seats: list[Seat] = Field(
         [],
         max_length=MAX_AGENTS,
@@ -84,7 +85,8 @@ class Generate(Speaking):
         roles = Counter(seat.agent or self.agent for seat in seats)
         speakers = []
         for index, seat in enumerate(seats):
-            role, model = seat.agent or self.agent, seat.model or self.model
+            role = seat.agent or self.agent
+            model = seat.model or self.models.get(role) or self.model
             numbered = Speaker.numbered(role, index, alone=roles[role] == 1, model=model)
             speakers.append(Speaker(index, seat.name, role, model) if seat.name else numbered)
         return speakers

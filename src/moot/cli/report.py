@@ -1,0 +1,71 @@
+"""moot report"""
+
+import json
+import webbrowser
+from argparse import Namespace
+from pathlib import Path
+
+from moot import loop
+from moot.cli.tables import print_summary, print_table
+from moot.errors import InputError
+from moot.experiments.experiment import report_folder, score_again, stored_experiment
+from moot.experiments.ratings import read_sheet, write_sheet
+from moot.experiments.report import cost_plot_svg, render_html, write_rows_csv
+from moot.experiments.scoring import Scored, stored_rows
+from moot.store import Store
+from moot.workspace import Workspace
+
+
+def _write(args: Namespace, store: Store, scored: Scored, page: Path) -> None:
+    summary = scored.summary
+    page.parent.mkdir(parents=True, exist_ok=True)
+    page.write_text(render_html(summary, scored.examples), encoding="utf-8")
+    if args.csv:
+        with Path(args.csv).open("w", encoding="utf-8-sig", newline="") as out:
+            write_rows_csv(stored_rows(store, summary), out)
+    if args.plot:
+        Path(args.plot).write_text(cost_plot_svg(summary, summary["data"][0]["name"]), encoding="utf-8")
+    if args.rating_sheet:
+        write_sheet(Path(args.rating_sheet), stored_rows(store, summary), summary["run_id"])
+
+
+def main(args: Namespace) -> int:
+    workspace = Workspace()
+    store = Store(workspace.home)
+    run = stored_experiment(store, args.run)
+    scored = loop.wait(
+        score_again(run, workspace, args.extractor, args.split_by or [], unsandboxed=args.unsandboxed)
+    )
+    summary = scored.summary
+    if "summary" not in run.record:
+        summary["warnings"].append(
+            "This run did not finish. The same `moot run` command goes on from where it stopped."
+        )
+    ratings = read_sheet(Path(args.ratings), stored_rows(store, summary), run.id) if args.ratings else None
+    as_run = args.extractor == "moot" and not args.split_by
+    page = (
+        Path(args.output)
+        if args.output
+        else report_folder(store, run.id) / ("report.html" if as_run else "rescored.html")
+    )
+    try:
+        _write(args, store, scored, page)
+    except OSError as error:
+        raise InputError(f"Cannot write {error.filename}: {error.strerror}. Choose another path.") from None
+    if args.json:
+        print(json.dumps({**summary, **({"ratings": ratings} if ratings else {})}, indent=2))
+    print_summary(summary, page, quiet=args.json)
+    if ratings and not args.json:
+        rows = [
+            [
+                f"{row['name']} on {row['data']}",
+                str(row["rated"]),
+                "" if row["rating"] is None else f"{row['rating']:.2f}",
+                "" if row["ambiguity_errors"] is None else f"{row['ambiguity_errors']:.1%}",
+            ]
+            for row in ratings
+        ]
+        print_table(["graph", "rated", "rating (1-5)", "ambiguity errors"], rows, "\nPeople's ratings")
+    if args.open:
+        webbrowser.open(page.resolve().as_uri())
+    return 0

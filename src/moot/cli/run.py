@@ -1,0 +1,79 @@
+"""moot run"""
+
+import json
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+from moot import loop
+from moot.cli.arguments import model_options
+from moot.cli.tables import print_estimate, print_summary, watching
+from moot.errors import InputError
+from moot.experiments.data import DataSpec
+from moot.experiments.file import ExperimentFile
+from moot.experiments.plan import Plan, make_plan
+from moot.models.options import Options
+from moot.workspace import Document, Workspace
+from moot.workspace.documents import validated
+
+
+def _data_changes(args: Namespace) -> dict[str, Any]:
+    pairs = [text.partition("=") for text in args.column or ()]
+    if any(not (field and equals) for field, equals, _ in pairs):
+        raise InputError("Write --column as FIELD=NAME, as in --column question=Prompt.")
+    changes = {
+        "kind": args.kind,
+        "sheet": args.sheet,
+        "decimal": args.decimal,
+        "gold_as": args.gold_as,
+        "columns": {field: name for field, _, name in pairs},
+    }
+    return {key: value for key, value in changes.items() if value}
+
+
+def _plan(args: Namespace, workspace: Workspace) -> Plan:
+    if args.experiment:
+        path = workspace.locate("experiments", args.experiment)
+        name, fields = path.stem, dict(Document.read(path).validate(ExperimentFile))
+    elif args.data and args.graph:
+        path, name, fields = None, Path(args.data[0].rpartition(":")[2]).stem, {}
+    else:
+        raise InputError("Name an experiment (`moot list experiments`), or give --data FILE and -g GRAPH.")
+    # A file's paths start beside it, or else at the workspace; those on the command line, here.
+    specs = [DataSpec.parse(text) for text in args.data] if args.data else fields["data"]
+    beside = path and all(
+        not Path(s.file or s.source).suffix or (path.parent / (s.file or s.source)).exists() for s in specs
+    )
+    base = Path.cwd() if args.data or not path else path.parent if beside else workspace.root
+    changes = {
+        "data": [{**spec.model_dump(exclude_defaults=True), **_data_changes(args)} for spec in specs],
+        "graphs": args.graph,
+        "models": [] if args.model else None,
+        "baseline": False if args.no_baseline else None,
+        "scorers": args.scorer,
+        **{key: getattr(args, key) for key in ("limit", "max_samples", "split_by", "traces")},
+    }
+    file = validated(
+        ExperimentFile, {**fields, **{key: value for key, value in changes.items() if value is not None}}
+    )
+    return make_plan(name, file, workspace, base, args.model)
+
+
+def main(args: Namespace) -> int:
+    workspace, options = Workspace(), Options.of(**model_options(args))
+    plan = _plan(args, workspace)
+
+    from moot.experiments.estimate import estimate
+    from moot.experiments.experiment import Experiment, report_folder
+
+    if args.dry_run:
+        guess = loop.wait(estimate(plan, workspace, options))
+        print(json.dumps(guess, indent=2)) if args.json else print_estimate(guess)
+        return 0
+    experiment = Experiment(plan, workspace, options)
+    with watching(experiment.progress):
+        summary = loop.wait(experiment.run())
+    if args.json:
+        print(json.dumps(summary, indent=2))
+    print_summary(summary, report_folder(experiment.store, experiment.id) / "report.html", quiet=args.json)
+    return 0 if experiment.status == "done" else 1

@@ -1,0 +1,232 @@
+"""One arm's stored attempts, scored and summed up."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from statistics import fmean
+from typing import Any
+
+from moot.experiments.attempts import Attempt, finished
+from moot.experiments.costs import Cost
+from moot.experiments.dynamics import Mean, Story, openings
+from moot.experiments.grading import Grader
+from moot.experiments.items import Item
+from moot.experiments.matching import sentence, versus
+from moot.experiments.pools import Votes
+from moot.experiments.statistics import mean_interval
+from moot.experiments.summary import Effect, GraphSummary, Row, Split, Versus
+from moot.transcript import Transcript
+from moot.workspace.settings import Price
+
+MAX_SPLIT_VALUES = 50
+
+
+def longest_chain(attempt: Attempt) -> float:
+    """Seconds along the calls that had to wait for one another."""
+    took: defaultdict[str, float] = defaultdict(float)
+    for span in attempt["call_spans"]:
+        took[span["turn"]] += span["seconds"]
+    ends: dict[str, float] = {}
+    step, began = None, 0.0
+    for turn in attempt["result"]["turns"]:
+        if turn["step"] != step:
+            step, began = turn["step"], max(ends.values(), default=0.0)
+        ends[turn["id"]] = max([began, *(ends.get(shown, 0.0) for shown in turn["shown"])]) + took[turn["id"]]
+    return max(ends.values(), default=0.0)
+
+
+def _mean(values: list[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return round(fmean(known), 10) if known else None
+
+
+class ArmScores:
+    def __init__(
+        self,
+        arm: Mapping[str, Any],
+        data: str,
+        grader: Grader,
+        votes: Mapping[int, Votes],
+        prices: Mapping[str, Price],
+    ) -> None:
+        self._arm, self._data, self._grader, self._votes, self._prices = arm, data, grader, votes, prices
+        self._story = Story(grader)
+        self._cost, self._opening_cost = Cost(prices), Cost(prices)
+        self._scores: list[float | None] = []
+        self._opening_scores: list[float | None] = []
+        self._others: defaultdict[str, Mean] = defaultdict(Mean)
+        self._agreement, self._unreadable, self._wrong = Mean(), Mean(), Mean()
+        self._counts: Counter[str] = Counter()
+        self.latencies: list[float] = []
+
+    def _vote(self, unit: str) -> Votes | None:
+        size = self._arm["sizes"].get(unit)
+        return self._votes.get(size["samples"]) if size else None
+
+    async def _attempt(self, item: Item, attempt: Attempt) -> dict[str, Any]:
+        grader, result = self._grader, attempt["result"]
+        kind, answer = result["kind"], result["answer"]
+        reread = grader.reread(item, result["turns"], kind)
+        transcript = Transcript(result["turns"])
+        if reread:
+            answer = (await grader.vote(item, [transcript[turn] for turn in result["ballot"]], kind)).answer
+        known: dict[str | None, float | None] = {}
+
+        async def score(given: str | None) -> float | None:
+            if given not in known:
+                known[given] = await grader.score(item, given)
+            return known[given]
+
+        async def cheaply(given: str | None) -> float | None:
+            return await score(given) if grader.main and grader.main.cheap else None
+
+        first = openings(transcript)
+        opening = (await grader.vote(item, first, kind)).answer
+        final = await score(answer)
+        await self._story.add(item, transcript, kind, set(self._arm["revisers"]), cheaply, final)
+        for scorer in grader.scorers[1:]:
+            self._others[scorer.name].add(await grader.score(item, answer, scorer))
+        self._cost.add_question(result["turns"])
+        self._opening_cost.add_question(first)
+        self.latencies.append(longest_chain(attempt))
+        agreement = (await grader.vote(item, transcript.positions(), kind)).agreement
+        return {
+            "answer": answer,
+            "score": final,
+            "opening": opening,
+            "before": await score(opening),
+            "agreement": agreement,
+        }
+
+    async def add(self, item: Item, attempts: list[Attempt]) -> Row:
+        """Take in the next question. It has no attempts if the run stopped before it."""
+        self._counts["failed_calls"] += sum(attempt["result"]["failed"] for attempt in attempts)
+        done = list(filter(finished, attempts))
+        runs = [await self._attempt(item, attempt) for attempt in done]
+        score, before, agreement = (
+            _mean([run[key] for run in runs]) for key in ("score", "before", "agreement")
+        )
+        index, vote = len(self._scores), self._vote("tokens")
+        self._scores.append(score)
+        self._opening_scores.append(before)
+        self._counts["finished" if runs else "failed"] += 1
+        self._agreement.add(agreement)
+        self._unreadable.add(_mean([run["answer"] is None for run in runs]))
+        self._wrong.add(_mean([run["answer"] is not None and run["score"] == 0 for run in runs]))
+        effect: Effect = (
+            "none"
+            if score is None or before is None or score == before
+            else "fixed"
+            if score > before
+            else "broke"
+        )
+        self._counts[effect] += 1
+        cost = Cost(self._prices)
+        for attempt in done:
+            cost.add_question(attempt["result"]["turns"])
+        answer = runs[0]["answer"] if runs else None
+        return {
+            "graph": self._arm["name"],
+            "data": self._data,
+            "id": item.id,
+            "question": item.question,
+            "choices": item.choices,
+            "gold": item.gold,
+            "answer": answer,
+            "score": score,
+            "status": "failed" if not runs else "unreadable" if answer is None else "answered",
+            "openings_answer": runs[0]["opening"] if runs else None,
+            "vote_answer": vote.answers[index] if vote else None,
+            "effect": effect,
+            "agreement": agreement,
+            "calls": cost.mean("calls") or 0.0,
+            "tokens": cost.mean("tokens"),
+            "columns": item.columns,
+        }
+
+    def _versus(self, unit: str, comparisons: int) -> Versus | None:
+        if (vote := self._vote(unit)) is None:
+            return None
+        size = self._arm["sizes"][unit]
+        return versus(
+            self._scores, vote.scores, tokens=vote.cost.mean("tokens"), comparisons=comparisons, **size
+        )
+
+    def _is_the_vote(self) -> bool:
+        vote, cost = self._vote("tokens"), self._cost
+        only_openings = cost.calls == self._opening_cost.calls
+        return bool(vote and only_openings and (vote.cost.tokens, vote.scores) == (cost.tokens, self._scores))
+
+    def _splits(self, items: list[Item], wanted: list[str]) -> dict[str, dict[str, Split]]:
+        vote, splits = self._vote("tokens"), {}
+        for column in wanted:
+            groups = defaultdict(list)
+            for index, item in enumerate(items):
+                value = next(
+                    (text for name, text in item.columns.items() if name.casefold() == column.casefold()), ""
+                )
+                if value and self._scores[index] is not None:
+                    groups[value].append(index)
+            splits[column] = {
+                value: Split(
+                    questions=len(groups[value]),
+                    accuracy=_mean([self._scores[index] for index in groups[value]]),
+                    vote_accuracy=_mean([vote.scores[index] for index in groups[value]]) if vote else None,
+                )
+                for value in sorted(sorted(groups, key=lambda value: -len(groups[value]))[:MAX_SPLIT_VALUES])
+            }
+        return {column: values for column, values in splits.items() if values}
+
+    def summary(
+        self, items: list[Item], split_by: list[str], comparisons: int, *, simulated: bool
+    ) -> GraphSummary:
+        main, counts, arm = self._grader.main, self._counts, self._arm
+        scored = [score for score in self._scores if score is not None]
+        accuracy, matched = _mean(self._scores), self._versus("tokens", comparisons)
+        against_openings = versus(
+            self._scores,
+            self._opening_scores,
+            samples=round(self._opening_cost.mean("calls") or 1),
+            tokens=self._opening_cost.mean("tokens"),
+            matched_by="openings",
+            capped=False,
+            comparisons=comparisons,
+        )
+        words = sentence(
+            arm["name"],
+            accuracy,
+            matched,
+            scorer=main.name if main else None,
+            oracle=arm["oracle"],
+            simulated=simulated,
+        )
+        if matched and self._is_the_vote():
+            matched["more_questions"] = None
+            words = f"{arm['name']} is itself the plain vote of its cost, and scores {matched['accuracy']:.1%}{' on a simulated model' * simulated}."
+        return {
+            "name": arm["name"],
+            "data": self._data,
+            "models": sorted(self._cost.models),
+            "oracle": arm["oracle"],
+            "sentence": words,
+            "questions": counts["finished"],
+            "failed": counts["failed"],
+            "failed_calls": counts["failed_calls"],
+            "unreadable": round(self._unreadable.total, 6),
+            "wrong": round(self._wrong.total, 6) if main and main.binary else None,
+            "accuracy": accuracy,
+            "interval": mean_interval(scored) if scored else None,
+            "scores": {
+                s.name: accuracy if s is main else self._others[s.name].value for s in self._grader.scorers
+            },
+            "agreement": self._agreement.value,
+            "calls": self._cost.mean("calls") or 0.0,
+            "tokens": self._cost.mean("tokens"),
+            "money": self._cost.mean("price"),
+            "cost_versus_cot": None,
+            "versus_vote": matched,
+            "versus_vote_by_calls": self._versus("calls", comparisons),
+            "versus_openings": against_openings,
+            "rounds": self._story.rounds(),
+            "dynamics": self._story.dynamics(counts["fixed"], counts["broke"]),
+            "splits": self._splits(items, split_by),
+        }

@@ -1,0 +1,170 @@
+"""An experiment from start to finish: check, run, score, report, track."""
+
+import secrets
+import time
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from moot.engine.services import TESTS_TOOL, Services
+from moot.errors import InputError
+from moot.experiments.grading import DEFAULT_EXTRACTOR
+from moot.experiments.plan import Plan
+from moot.experiments.rater import Rater
+from moot.experiments.runner import Runner
+from moot.experiments.scoring import Scored, Scoring, graders_for, stored_rows
+from moot.experiments.summary import Summary
+from moot.models.budget import Budget
+from moot.models.options import Options
+from moot.models.simulated import is_simulated
+from moot.store import Store, StoredRun
+from moot.tracking import Tracker
+from moot.workspace import Workspace
+
+TYPE = "experiment"
+
+
+def report_folder(store: Store, run_id: str) -> Path:
+    return store.home / "reports" / run_id
+
+
+def write_report(store: Store, scored: Scored, folder: Path) -> None:
+    from moot.experiments.report import cost_plot_svg, render_html, write_rows_csv, write_summary_csv
+
+    summary = scored.summary
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "report.html").write_text(render_html(summary, scored.examples), encoding="utf-8")
+    for number, data in enumerate(summary["data"], 1):
+        (folder / f"cost-{number}.svg").write_text(cost_plot_svg(summary, data["name"]), encoding="utf-8")
+    with (folder / "summary.csv").open("w", encoding="utf-8", newline="") as out:
+        write_summary_csv(summary, out)
+    with (folder / "answers.csv").open("w", encoding="utf-8", newline="") as out:
+        write_rows_csv(stored_rows(store, summary), out)
+
+
+class Experiment:
+    """Making one refuses, before any call, whatever cannot work."""
+
+    def __init__(self, plan: Plan, workspace: Workspace, options: Options) -> None:
+        file = plan.file
+        defaults = {"seed": file.seed, "temperature": file.temperature, "reply_tokens": file.reply_tokens}
+        options = options.model_copy(
+            update={k: v for k, v in defaults.items() if getattr(options, k) is None}
+        )
+        self.id, self._plan, self._started = secrets.token_hex(6), plan, time.time()
+        self._services = services = Services(workspace, options)
+        self.store = services.store
+        for arm in plan.arms:
+            services.admit(arm.spec)
+        if any(item.tests for dataset in plan.datasets for item in dataset.items):
+            services.ready(TESTS_TOOL)
+        self._record = self._describe(options)
+        # Only what is really sent counts, so the same command goes further each time.
+        budget = Budget(options.max_calls, options.max_total_tokens, replays_are_free=True)
+        self._rater = Rater(self.id, services, self._record["seed"], budget)
+        self._graders = graders_for(self._record, services, self._rater, DEFAULT_EXTRACTOR)
+        self._runner = Runner(self.id, plan, services, self._graders, budget)
+        self.progress = self._runner.progress
+        self._rater.spent = self.progress.spent
+        self.status = "running"
+
+    def _describe(self, options: Options) -> dict[str, Any]:
+        plan = self._plan
+        return {
+            "name": plan.name,
+            "seed": options.seed,
+            "options": options.record(),
+            "simulated": any(is_simulated(arm.model or str(options.model)) for arm in plan.arms),
+            "split_by": plan.file.split_by,
+            "max_samples": plan.file.max_samples,
+            "traces": plan.file.traces,
+            "data": [
+                {"name": d.name, "kind": d.kind, "scorers": d.scorers, "credit": d.credit}
+                for d in plan.datasets
+            ],
+            "arms": [
+                {
+                    "name": arm.name,
+                    "data": arm.data,
+                    "model": arm.model,
+                    "pool": arm.pool,
+                    "graph": arm.spec.record(),
+                    "oracle": arm.spec.needs_gold,
+                    "revisers": [name for name, node in arm.spec.layout.items() if node.kind == "revise"],
+                }
+                for arm in plan.arms
+            ],
+        }
+
+    def _keep(self, status: str, *, tracked: bool = False) -> None:
+        runner, spent = self._runner, self.progress.spent
+        for number, arm in enumerate(self._record["arms"]):
+            arm["sizes"] = runner.sizes(number)
+        pools = zip(self._plan.pools, runner.batches, strict=True)
+        warnings = [
+            f"A call failed on {count:,} question(s): {error}"
+            for error, count in runner.troubles.most_common(3)
+        ]
+        if runner.stopped:
+            warnings.append(f"The run stopped early. {runner.stopped} The same command goes on from here.")
+        self._record |= {
+            "pools": [{"name": pool.name, "data": pool.data, "batches": batches} for pool, batches in pools],
+            "spent": {
+                "calls": spent.calls,
+                "tokens": spent.tokens,
+                "money": spent.money if spent.prices else None,
+            },
+            "warnings": warnings,
+            "seconds": time.time() - self._started,
+        }
+        self.store.put_run(StoredRun(self.id, TYPE, self._started, status, self._record, unsynced=tracked))
+
+    async def run(self) -> Summary:
+        for number, dataset in enumerate(self._plan.datasets):
+            self.store.put_parts(self.id, f"items/{number}", enumerate(map(asdict, dataset.items)))
+        self._keep("running")
+        status = "cancelled"
+        try:
+            await self._runner.run()
+            status = "running"
+        except Exception:
+            status = "failed"
+            raise
+        finally:
+            self._keep(status)
+        scored = await Scoring(self.id, self._record, self._services, self._graders, DEFAULT_EXTRACTOR).run()
+        self._keep("running")  # a model as rater has spent more
+        summary = scored.summary
+        summary["spent"] = self._record["spent"]
+        write_report(self.store, scored, report_folder(self.store, self.id))
+        self._record["summary"] = summary
+        tracker = Tracker.of(self.store.home)
+        incomplete = self._runner.stopped or any(graph["failed"] for graph in summary["graphs"])
+        self.status = "failed" if incomplete else "done"
+        self._keep(self.status, tracked=tracker.enabled)
+        tracker.notify()
+        return summary
+
+
+def stored_experiment(store: Store, prefix: str | None) -> StoredRun:
+    run = store.run(prefix, None if prefix else TYPE)
+    if run.type != TYPE:
+        raise InputError(f"{run.id} is a single question, not an experiment. `moot show {run.id}` prints it.")
+    return run
+
+
+async def score_again(
+    run: StoredRun, workspace: Workspace, extractor: str, split_by: list[str], *, unsandboxed: bool
+) -> Scored:
+    """No call is made: a model's ratings are recalled, and an answer that it never rated is left unscored."""
+    services = Services(workspace, Options.of(unsandboxed=unsandboxed))
+    record = {**run.record, "split_by": split_by or run.record["split_by"]}
+    graders = graders_for(record, services, Rater(run.id, services, record["seed"], None), extractor)
+    scored = await Scoring(run.id, record, services, graders, extractor).run()
+    if missing := [
+        column for column in split_by if not any(column in g["splits"] for g in scored.summary["graphs"])
+    ]:
+        raise InputError(
+            f"No scored question has a column '{missing[0]}'. `moot report --csv FILE` shows the columns."
+        )
+    return scored

@@ -1,0 +1,69 @@
+"""The format of an experiment file."""
+
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from moot.experiments.data import DataSpec
+from moot.nodes.base import MAX_AGENTS, Names
+from moot.workspace import Strict
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list) else [value]
+
+
+class GraphEntry(Strict):
+    graph: str
+    params: dict[str, Any] = Field({})
+    grid: dict[str, Annotated[list[Any], Field(min_length=1), BeforeValidator(_listed)]] = Field({})
+
+
+class Baseline(Strict):
+    agent: str | None = Field(None, description="Who gives the pool's samples. Default: `vote`'s agent.")
+    prompt: str | None = None
+
+
+def _data(value: Any) -> Any:
+    return DataSpec.parse(value) if isinstance(value, str) else value
+
+
+def _graph(value: Any) -> Any:
+    return {"graph": value} if isinstance(value, str) else value
+
+
+def _baseline(value: Any) -> Any:
+    return (
+        None
+        if value is False
+        else {}
+        if value is True
+        else {"agent": value}
+        if isinstance(value, str)
+        else value
+    )
+
+
+class ExperimentFile(Strict):
+    description: str = ""
+    data: Annotated[list[Annotated[DataSpec, BeforeValidator(_data)]], BeforeValidator(_listed)] = Field(
+        min_length=1
+    )
+    graphs: Annotated[list[Annotated[GraphEntry, BeforeValidator(_graph)]], BeforeValidator(_listed)] = Field(
+        min_length=1
+    )
+    models: Names = Field([])
+    variants: dict[str, dict[str, str]] = Field(
+        {}, description="For each variant, prompts that stand in for others."
+    )
+    baseline: Annotated[Baseline | None, BeforeValidator(_baseline)] = Field(
+        default_factory=lambda: Baseline()
+    )
+    max_samples: int = Field(40, ge=1, le=MAX_AGENTS)
+    scorers: Names = Field([])
+    split_by: Names = Field([])
+    traces: int = Field(10, ge=0, description="How many questions of each graph get an MLflow trace.")
+    limit: int | None = Field(None, ge=1)
+    seed: int = 0
+    temperature: float | None = Field(None, ge=0, le=2)
+    reply_tokens: int | None = Field(None, ge=1)

@@ -1,0 +1,127 @@
+"""An experiment file, spelled out as arms and checked before any call."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import product
+from math import prod
+from pathlib import Path
+
+from moot.errors import InputError, suggest
+from moot.experiments.data import read_data
+from moot.experiments.file import Baseline, ExperimentFile
+from moot.experiments.items import Dataset
+from moot.models.simulated import is_simulated
+from moot.spec import GraphSpec, load_spec
+from moot.spec.loading import build_spec
+from moot.workspace import Document, Workspace
+
+MAX_ARMS = 500
+
+
+@dataclass(frozen=True)
+class Pool:
+    """Independent samples of one model on one data set, from which every vote size is drawn."""
+
+    name: str
+    data: int
+    model: str | None
+    workspace: Workspace
+    baseline: Baseline
+
+    def spec(self, count: int) -> GraphSpec:
+        vote = load_spec("vote", self.workspace).params
+        agent, prompt = self.baseline.agent or vote.get("agent"), self.baseline.prompt or vote.get("prompt")
+        node = {"kind": "generate", "agent": agent, "prompt": prompt, "count": count}
+        return build_spec(
+            Document(json.dumps({"nodes": {"pool": node}}), "baseline"), self.name, self.workspace, {}
+        )
+
+
+@dataclass(frozen=True)
+class Arm:
+    """One graph with one set of parameters, model and prompts, on one data set."""
+
+    name: str
+    spec: GraphSpec
+    data: int
+    model: str | None
+    pool: int | None
+
+
+@dataclass(frozen=True)
+class Plan:
+    name: str
+    file: ExperimentFile
+    datasets: list[Dataset]
+    arms: list[Arm]
+    pools: list[Pool]
+
+
+def _specs(file: ExperimentFile, workspace: Workspace, base: Path) -> Iterator[GraphSpec]:
+    for entry in file.graphs:
+        beside = base / entry.graph.partition(":")[0]
+        reference = str(base / entry.graph) if beside.suffix and beside.is_file() else entry.graph
+        for values in product(*entry.grid.values()):
+            yield load_spec(
+                reference, workspace, {**entry.params, **dict(zip(entry.grid, values, strict=True))}
+            )
+
+
+def _read(file: ExperimentFile, workspace: Workspace, base: Path) -> list[Dataset]:
+    datasets: list[Dataset] = []
+    for spec in file.data:
+        limit = min(filter(None, (spec.limit, file.limit)), default=None)
+        dataset = read_data(spec.model_copy(update={"limit": limit}), base, workspace.home)
+        if any(dataset.name == other.name for other in datasets):
+            raise InputError(f"Two data sets are called '{dataset.name}'. Give one a `name` of its own.")
+        datasets.append(replace(dataset, scorers=file.scorers or dataset.scorers))
+    columns = {column for dataset in datasets for item in dataset.items for column in item.columns}
+    for column in file.split_by:
+        if column.casefold() not in map(str.casefold, columns):
+            raise InputError(f"There is no column '{column}' to split by. {suggest(column, columns)}")
+    return datasets
+
+
+def _check(arm: Arm, dataset: Dataset, model: str | None) -> None:
+    if arm.spec.needs_person:
+        raise InputError(
+            f"'{arm.name}' waits for a person, which an experiment cannot. Use `moot ask` for it."
+        )
+    if arm.spec.needs_gold and not all(item.labelled for item in dataset.items):
+        raise InputError(
+            f"'{arm.name}' uses the oracle, so every question in {dataset.name} needs its answer."
+        )
+    if is_simulated(arm.model or model) and dataset.kind in ("text", "code"):
+        raise InputError(
+            f"The simulated model cannot write {dataset.kind}. Run {dataset.name} on a real model."
+        )
+
+
+def make_plan(name: str, file: ExperimentFile, workspace: Workspace, base: Path, model: str | None) -> Plan:
+    """`base` is where relative paths start, and `model` is the run's default."""
+    models: list[str | None] = [*file.models] or [None]
+    variants = {label: workspace.with_prompts(swaps) for label, swaps in (file.variants or {"": {}}).items()}
+    cells = sum(prod(map(len, entry.grid.values())) for entry in file.graphs)
+    if (count := cells * len(models) * len(variants) * len(file.data)) > MAX_ARMS:
+        raise InputError(f"That is {count:,} combinations, over the limit of {MAX_ARMS}. Shrink the grid.")
+    specs = {label: list(_specs(file, place, base)) for label, place in variants.items()}
+    plan = Plan(name, file, _read(file, workspace, base), [], [])
+    for (data, dataset), own_model, label in product(enumerate(plan.datasets), models, variants):
+        tags = [
+            tag
+            for tag in (own_model if len(models) > 1 else None, label if len(variants) > 1 else None)
+            if tag
+        ]
+        suffix, pool = f" [{', '.join(tags)}]" if tags else "", None
+        if file.baseline and dataset.scorers:
+            pool = len(plan.pools)
+            plan.pools.append(Pool(f"plain vote{suffix}", data, own_model, variants[label], file.baseline))
+            plan.pools[-1].spec(1)
+        for spec in specs[label]:
+            arm = Arm(spec.name + suffix, spec, data, own_model, pool)
+            if any((arm.name, data) == (other.name, other.data) for other in plan.arms):
+                raise InputError(f"'{arm.name}' is listed twice. Remove one, or rename its file.")
+            _check(arm, dataset, model)
+            plan.arms.append(arm)
+    return plan

@@ -1,0 +1,90 @@
+"""A stored experiment as an MLflow parent run with a child for each graph."""
+
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from typing import Any
+
+from moot.store import StoredRun
+from moot.tracking.client import Client, graph_files
+from moot.tracking.traces import log_trace
+
+MOST_TABLE_ROWS = 2000
+_ROW_COLUMNS = (
+    "id",
+    "question",
+    "gold",
+    "answer",
+    "score",
+    "status",
+    "effect",
+    "vote_answer",
+    "calls",
+    "tokens",
+)
+_GRAPH_COLUMNS = ("name", "data", "accuracy", "calls", "tokens", "failed", "unreadable", "sentence")
+
+
+def _numbers(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, float]]:
+    for name, value in values.items():
+        if isinstance(value, dict) and name != "splits":
+            yield from _numbers(value, f"{prefix}{name}.")
+        elif name == "interval" and value:
+            yield from zip((f"{prefix}interval_low", f"{prefix}interval_high"), value, strict=True)
+        elif isinstance(value, int | float) and not isinstance(value, bool):
+            yield prefix + name, value
+
+
+def _table(rows: list[Mapping[str, Any]], columns: tuple[str, ...]) -> dict[str, list[Any]]:
+    return {column: [row[column] for row in rows] for column in columns}
+
+
+def _export_arm(client: Client, run: StoredRun, parent: str, number: int) -> None:
+    record, summary = run.record, run.record["summary"]
+    arm, graph = record["arms"][number], summary["graphs"][number]
+    verdict = (graph["versus_vote"] or {}).get("verdict")
+    name = graph["name"] + " (oracle)" * graph["oracle"] + " (simulated)" * summary["simulated"]
+    child = client.start(
+        run,
+        name,
+        {"mlflow.parentRunId": parent, "moot.verdict": verdict, "mlflow.note.content": graph["sentence"]},
+    )
+    params = {
+        **arm["graph"]["params"],
+        "graph": arm["graph"]["name"],
+        "data": graph["data"],
+        "model": ", ".join(graph["models"]),
+    }
+    metrics: dict[str, Any] = dict(_numbers(graph))
+    for key in ("accuracy", "agent_accuracy", "agreement"):
+        metrics[f"round_{key}"] = [round_[key] for round_ in graph["rounds"]]
+    client.log(child, run, params, metrics)
+    client.upload(child, graph_files(arm["graph"]))
+    client.register_prompts(child, arm["graph"]["prompts"])
+    rows = [row for _, row in islice(client.store.parts(run.id, f"rows/moot/{number}"), MOST_TABLE_ROWS)]
+    client.mlflow.log_table(child, _table(rows, _ROW_COLUMNS), "answers.json")
+    for _, attempts in islice(client.store.parts(run.id, f"arm/{number}"), record["traces"]):
+        log_trace(client.tracing, client.experiment, child, attempts[0]["started"], attempts[0])
+    client.end(child, run, record["seconds"])
+
+
+def export_experiment(client: Client, run: StoredRun) -> str:
+    record, summary = run.record, run.record["summary"]
+    note = "\n\n".join(graph["sentence"] for graph in summary["graphs"])
+    parent = client.start(
+        run, record["name"] + " (simulated)" * summary["simulated"], {"mlflow.note.content": note}
+    )
+    params = {
+        **record["options"],
+        "data": ", ".join(data["name"] for data in record["data"]),
+        "seed": record["seed"],
+    }
+    client.log(
+        parent, run, params, {"questions": summary["questions"], **dict(_numbers(summary["spent"], "spent_"))}
+    )
+    client.mlflow.log_table(parent, _table(summary["graphs"], _GRAPH_COLUMNS), "graphs.json")
+    if (folder := client.store.home / "reports" / run.id).is_dir():
+        client.mlflow.log_artifacts(parent, str(folder))
+    for number in range(len(record["arms"])):
+        _export_arm(client, run, parent, number)
+    client.end(parent, run, record["seconds"])
+    return parent

@@ -1,0 +1,39 @@
+"""A stored question as an MLflow run."""
+
+import json
+
+from moot.store import StoredRun
+from moot.tracking.client import Client, graph_files
+from moot.tracking.traces import log_trace
+
+
+def export_question(client: Client, run: StoredRun) -> str:
+    record = run.record
+    result, graph, task = record["result"], record["graph"], record["task"]
+    run_id = client.start(
+        run, graph["name"], {"moot.answer": result["answer"], "moot.stop_reason": result["stop_reason"]}
+    )
+    params = {
+        **record["options"],
+        **graph["params"],
+        **{name: result[name] for name in ("graph", "kind", "seed")},
+        **{name: result[name] or None for name in ("oracle", "simulated")},
+        "question": task["question"],
+        "model": ", ".join(sorted({turn["model"] for turn in result["turns"] if turn["model"]})),
+    }
+    votes = list(result["votes"].values())
+    metrics = {
+        **{name: result[name] for name in ("calls", "failed", "unanswered", "seconds")},
+        **{f"{name}_tokens": count for name, count in result["tokens"].items()},
+        **{f"spent_{name}": count for name, count in result["spent"].items()},
+        "changes_of_mind": len(result["changes"]),
+        "agreement": votes[0] / (sum(votes) + result["unanswered"]) if votes else None,
+    }
+    client.log(run_id, run, params, metrics)
+    client.upload(
+        run_id, {**graph_files(graph), "result.json": json.dumps({"task": task, **result}, indent=2)}
+    )
+    client.register_prompts(run_id, graph["prompts"])
+    log_trace(client.tracing, client.experiment, run_id, run.started, record)
+    client.end(run_id, run, result["seconds"])
+    return run_id
