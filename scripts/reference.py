@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from moot.cli.terminal import call_range
+from moot.export import mermaid
 from moot.nodes import Speaking, node_kinds
 from moot.spec import load_spec
-from moot.spec.mermaid import mermaid
 from moot.workspace import Workspace
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"

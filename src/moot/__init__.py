@@ -7,13 +7,21 @@ from moot.errors import InputError, MootError, RunError
 
 if TYPE_CHECKING:
     from moot.answers import extract
-    from moot.engine import Pipeline, load
+    from moot.engine import Pipeline, Steps, load
     from moot.result import Result
+    from moot.state import State
 
-__all__ = ["InputError", "MootError", "Pipeline", "Result", "RunError", "extract", "load"]
+__all__ = ["InputError", "MootError", "Pipeline", "Result", "RunError", "State", "Steps", "extract", "load"]
 
 # LangGraph takes seconds to import, which `moot --help` and `moot.extract` should not pay.
-_LATE = {"extract": "moot.answers", "load": "moot.engine", "Pipeline": "moot.engine", "Result": "moot.result"}
+_LATE = {
+    "extract": "moot.answers",
+    "load": "moot.engine",
+    "Pipeline": "moot.engine",
+    "Result": "moot.result",
+    "State": "moot.state",
+    "Steps": "moot.engine",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,7 +1,7 @@
 """Errors that Moot raises on purpose. Each message names the cause and the fix."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 
 
@@ -37,6 +37,7 @@ class Problem:
     line: int
     message: str
     node: str | None = None
+    through: str | None = field(default=None, compare=False)  # the outermost graph's node that leads to it
 
     def __str__(self) -> str:
         node = f"node '{self.node}': " if self.node else ""

@@ -66,6 +66,11 @@ async def detached(work: Callable[[], T]) -> T:
     return await asyncio.wrap_future(future)
 
 
+def start(work: Coroutine[Any, Any, T]) -> Future[T]:
+    """Set work going on Moot's loop, from any thread."""
+    return asyncio.run_coroutine_threadsafe(work, _home())
+
+
 def wait(work: Coroutine[Any, Any, T]) -> T:
     """Run work on Moot's loop and block until it ends. Ctrl-C cancels it and lets it clean up."""
     if threading.current_thread().name == "moot":
@@ -80,7 +85,7 @@ def wait(work: Coroutine[Any, Any, T]) -> T:
         finally:
             ended.set()
 
-    future = asyncio.run_coroutine_threadsafe(run(), _home())
+    future = start(run())
     try:
         return future.result()
     finally:

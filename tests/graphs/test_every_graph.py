@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+import moot
 from moot.spec import load_spec
 from moot.workspace import Workspace
 
@@ -60,3 +61,21 @@ def test_gold_and_private_knowledge_reach_no_request_where_they_do_not_belong(
         assert "GOLDMARKER" not in sent
         (own,) = [role for role in roles if f"I am <{role}>" in seen.messages[0]["content"]]
         assert [role for role in roles if f"PRIVATE<{role}>" in sent] == [own]
+
+
+@pytest.mark.parametrize("graph", [*GRAPHS, "escalate:small=a,strong=b"])
+def test_exported_python_is_the_same_graph_and_makes_the_same_requests(
+    cli, ask, server, docs, monkeypatch, graph
+):
+    server.script, made = whim, {"__name__": "exported"}
+    exec(cli("export", graph, "-f", "python").out, made)
+    options = {"base_url": server.url, "seed": 3, "docs": docs}
+    loaded = moot.load(graph, **options)
+    result = loaded.invoke({"question": "Q?", "gold": "1"})
+    requests = sorted(json.dumps(seen.body) for seen in server.seen)
+    server.seen.clear()
+    monkeypatch.setenv("MOOT_HOME", "other")
+    built = made["build"](**options)
+    state = built.invoke({"task": "Q?"}, {"configurable": {"gold": "1"}})
+    assert sorted(json.dumps(seen.body) for seen in server.seen) == requests
+    assert (state["result"]["answer"], built.builder.edges) == (result.answer, loaded.graph.builder.edges)

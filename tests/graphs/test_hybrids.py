@@ -55,7 +55,8 @@ def test_escalate_debates_a_split_from_the_votes_own_samples(ask, server):
 def test_an_inner_graph_counts_afresh_each_time(ask, server, write):
     write(
         "graphs/g.yaml",
-        "nodes: {more: {kind: repeat, times: 2, already: 0, next: {again: r}}, r: {kind: graph, graph: refine, params: {rounds: 2}, next: more}}",
+        "nodes:\n  more: {kind: repeat, times: 2, next: {again: r}}\n"
+        "  r: {kind: graph, graph: refine, params: {rounds: 2}, next: more}",
     )
     server.script = lambda seen: {1: "Severity: minor"}.get(seen.index, f"Answer: {seen.index}")
     assert ask("g").calls == 2 + 4

@@ -44,6 +44,13 @@ def _add_model_flags(command: ArgumentParser) -> None:
     )
 
 
+def _add_listening_flags(command: ArgumentParser, port: int) -> None:
+    command.add_argument("--port", type=int, default=port, help=f"default: {port}")
+    command.add_argument("--host", default="127.0.0.1", help="anything but loopback needs a token")
+    command.add_argument("--token", help="what clients must present (default: MOOT_TOKEN)")
+    _add_model_flags(command)
+
+
 def parser() -> ArgumentParser:
     root = ArgumentParser(
         prog="moot",
@@ -156,6 +163,17 @@ def parser() -> ArgumentParser:
 
     init = command("init", "copy the built-in graphs, agents and prompts into a folder, to edit", json=False)
     init.add_argument("folder", nargs="?", default=".", metavar="FOLDER")
+
+    export = command("export", "write a graph as Mermaid, or as Python that builds it", json=False)
+    export.add_argument("graph", metavar="GRAPH", help=GRAPH_HELP)
+    export.add_argument(
+        "-f", "--format", choices=("mermaid", "python"), help="default: python for a .py output, else mermaid"
+    )
+    export.add_argument("-o", "--output", metavar="FILE", help="a new file (default: standard output)")
+
+    studio = command("studio", "draw, run and compare graphs in a browser", json=False)
+    studio.add_argument("--no-browser", action="store_true", help="only print the address")
+    _add_listening_flags(studio, 7860)
 
     ui = command("ui", "open the local MLflow UI", json=False)
     ui.add_argument("--port", type=int, default=5000)

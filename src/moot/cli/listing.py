@@ -10,25 +10,11 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from moot.catalogue import describe
 from moot.cli.terminal import one_line
-from moot.errors import InputError
-from moot.spec import load_spec
-from moot.workspace import Document, Workspace
+from moot.workspace import Workspace
 
 NEWEST_RUNS = 50
-
-
-def _describe(workspace: Workspace, folder: str, name: str) -> dict[str, Any]:
-    if folder == "prompts":
-        return {}
-    try:
-        if folder == "graphs":
-            spec = load_spec(name, workspace)
-            calls = {"least": spec.calls[0], "most": spec.calls[1]}
-            return {"calls": calls, "description": spec.description, "params": spec.params}
-        return {"description": Document.read(workspace.find(folder, name)).data.get("description", "")}
-    except InputError as error:
-        return {"description": f"Broken: {error}"}
 
 
 def _runs(workspace: Workspace) -> list[dict[str, Any]]:
@@ -64,20 +50,13 @@ def main(args: Namespace) -> int:
 
         rows = [{"name": name, "description": text} for name, text in SOURCES.items()]
     else:
-        rows = [
-            {
-                "name": name,
-                **_describe(workspace, args.what, name),
-                "origin": workspace.origin(args.what, name),
-            }
-            for name in workspace.files(args.what)
-        ]
+        rows = describe(workspace, args.what)
     if args.json:
         print(json.dumps({args.what: rows}, indent=2))
     elif not rows:
         print(f"There are no {args.what} yet.")
     else:
-        columns = list(max(rows, key=lambda row: len(row)))
+        columns = [column for column in rows[0] if any(row[column] for row in rows)]
         table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
         for column in columns:
             table.add_column(column, no_wrap=column == columns[0], overflow="fold")

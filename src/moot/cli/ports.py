@@ -5,9 +5,11 @@ import socket
 from moot.errors import InputError
 
 
-def require_free(port: int, host: str = "127.0.0.1") -> None:
+def listen(port: int, host: str = "127.0.0.1") -> socket.socket:
     try:
-        socket.create_server((host, port)).close()
+        return socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=2048
+        )
     except (OSError, OverflowError) as error:
         raise InputError(f"Cannot listen on {host}:{port} ({error}). Choose another with --port.") from None
 

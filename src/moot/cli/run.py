@@ -11,7 +11,7 @@ from moot.cli.tables import print_estimate, print_summary, watching
 from moot.errors import InputError
 from moot.experiments.data import DataSpec
 from moot.experiments.file import ExperimentFile
-from moot.experiments.plan import Plan, make_plan
+from moot.experiments.plan import Plan, base_of, make_plan
 from moot.models.options import Options
 from moot.workspace import Document, Workspace
 from moot.workspace.documents import validated
@@ -39,12 +39,8 @@ def _plan(args: Namespace, workspace: Workspace) -> Plan:
         path, name, fields = None, Path(args.data[0].rpartition(":")[2]).stem, {}
     else:
         raise InputError("Name an experiment (`moot list experiments`), or give --data FILE and -g GRAPH.")
-    # A file's paths start beside it, or else at the workspace; those on the command line, here.
     specs = [DataSpec.parse(text) for text in args.data] if args.data else fields["data"]
-    beside = path and all(
-        not Path(s.file or s.source).suffix or (path.parent / (s.file or s.source)).exists() for s in specs
-    )
-    base = Path.cwd() if args.data or not path else path.parent if beside else workspace.root
+    base = Path.cwd() if args.data or not path else base_of(path, specs, workspace)
     changes = {
         "data": [{**spec.model_dump(exclude_defaults=True), **_data_changes(args)} for spec in specs],
         "graphs": args.graph,

@@ -9,7 +9,7 @@ import webbrowser
 from argparse import Namespace
 from contextlib import suppress
 
-from moot.cli.ports import is_listening, require_free
+from moot.cli.ports import is_listening, listen
 from moot.errors import RunError
 from moot.store import Store
 from moot.tracking import Tracker
@@ -28,7 +28,7 @@ def main(args: Namespace) -> int:
     uri = tracking_uri(home)
     remote = uri.startswith(("http://", "https://"))
     if not remote:
-        require_free(args.port)
+        listen(args.port).close()
     tracker = Tracker.of(home)
     tracker.notify()  # runs that MLflow missed while it was down
     tracker.close()

@@ -12,6 +12,7 @@ from langgraph.graph.state import CompiledStateGraph
 
 from moot import loop
 from moot.engine.context import NO_GOLD, NodeContext
+from moot.engine.gold import Gold
 from moot.engine.services import TESTS_TOOL, Services
 from moot.engine.session import SESSION, Halted, Session
 from moot.errors import InputError
@@ -50,6 +51,8 @@ class Step(Runnable[State, State]):
         if session is None:
             # The bare graph was invoked, so what it has spent so far is read off its transcript.
             session = Session.start(self._services)
+            if (gold := config.get("configurable", {}).get("gold")) is not None:
+                session.gold = Gold.read(gold, state["task"]["choices"])
             for turn in state.get("turns", {}).values():
                 usage = turn["usage"]
                 session.budget.charge(len(turn["calls"]), (usage["prompt"] or 0) + (usage["completion"] or 0))
@@ -90,7 +93,7 @@ class Step(Runnable[State, State]):
             session.node_spans.append({**span, "end": time.time()})
 
 
-class _Router(Runnable[State, str]):
+class TakenExit(Runnable[State, str]):
     """Names the exit that was taken. As a plain function, it would cost LangGraph a thread hop."""
 
     name = "exit"
@@ -110,7 +113,7 @@ def build_graph(spec: GraphSpec, services: Services) -> StateGraph[State, None, 
     for name, node in spec.layout.items():
         targets: dict[Hashable, str] = {exit_name: target or END for exit_name, target in node.next.items()}
         if node.forks:
-            builder.add_conditional_edges(name, _Router(), targets)
+            builder.add_conditional_edges(name, TakenExit(), targets)
         else:
             builder.add_edge(name, next(iter(targets.values())))
     return builder

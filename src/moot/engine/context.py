@@ -157,6 +157,8 @@ class NodeContext(Counting):
         return turns
 
     def ask_person(self, request: dict[str, Any], read: Callable[[Any], dict[str, Any]]) -> dict[str, Any]:
+        if self._session.approve is not None:
+            return read(self._session.approve)
         store, key = self._services.store, digest("person", self.seed, self.task, request, self.visits)
         if (reply := store.get_call(key)) is None:
             reply = read(interrupt({"node": self.name, "question": self.task["question"], **request}))

@@ -37,7 +37,7 @@ class _Run:
     state: State
     session: Session
     config: RunnableConfig
-    id: str = field(default_factory=lambda: secrets.token_hex(6))
+    id: str
     started: float = field(default_factory=time.time)
 
 
@@ -57,7 +57,7 @@ class Pipeline(Runnable[Question, Result]):
         return loop.wait(self.ainvoke(input, config, **kwargs))
 
     async def ainvoke(self, input: Question, config: RunnableConfig | None = None, **kwargs: Any) -> Result:
-        run = self._begin(input, config, kwargs.get("observer"))
+        run = self._begin(input, config, kwargs.get("observer"), kwargs.get("run_id"))
         return await self._advance(run, run.state)
 
     def resume(self, paused: Result, reply: bool | Mapping[str, Any]) -> Result:
@@ -72,14 +72,16 @@ class Pipeline(Runnable[Question, Result]):
             )
         return await self._advance(self._paused.pop(paused.run_id), Command(resume=checked))
 
-    def _begin(self, given: Question, config: RunnableConfig | None, observer: Observer | None) -> _Run:
+    def _begin(
+        self, given: Question, config: RunnableConfig | None, observer: Observer | None, run_id: str | None
+    ) -> _Run:
         fields = dict(given) if isinstance(given, Mapping) else {"question": given}
         gold = fields.pop("gold", None)
         state = first_state(self._spec, fields, self._services.options.seed)
         session = Session.start(self._services, observer)
         if gold is not None:
             session.gold = Gold.read(gold, state["task"]["choices"])
-        run = _Run(state, session, ensure_config(config))
+        run = _Run(state, session, ensure_config(config), run_id or secrets.token_hex(6))
         own = {SESSION: session, **({"thread_id": run.id} if self._saver else {})}
         run.config = patch_config(run.config, recursion_limit=RECURSION_LIMIT, configurable=own)
         return run

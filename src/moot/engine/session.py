@@ -15,6 +15,8 @@ SESSION = "moot_session"
 class Observer:
     """Follows a run as it happens. Its methods are called from Moot's own threads."""
 
+    def run_started(self, session: "Session") -> None: ...
+
     def node_started(self, node: str) -> None: ...
 
     def turn_started(self, turn: Turn) -> None: ...
@@ -32,6 +34,7 @@ class Session:
     gold: Gold | None = None
     model: str | None = None  # for agents that name none, in place of the default
     rank: int = 0  # the question's place in the queue
+    approve: bool | None = None  # stands in for a person, in a rehearsal
     first_slot: int = 0  # shifts every seat, for another independent run of the same graph
     # Clock times and store hits differ between runs of one seed, so they stay out of the state.
     node_spans: list[dict[str, Any]] = field(default_factory=list)
@@ -41,7 +44,9 @@ class Session:
     @classmethod
     def start(cls, services: Services, observer: Observer | None = None) -> "Session":
         budget = Budget(services.options.max_calls, services.options.max_total_tokens)
-        return cls(services, budget, observer or Observer())
+        session = cls(services, budget, observer or Observer())
+        session.observer.run_started(session)
+        return session
 
 
 class Halted(RunError):

@@ -6,7 +6,7 @@ from typing import Any
 
 from moot.nodes import Speaking, Speech
 from moot.spec import GraphSpec
-from moot.spec.loading import SYSTEM_PROMPT
+from moot.spec.shelf import SYSTEM_PROMPT
 from moot.state import Message, Task, Turn
 from moot.transcript import spoken
 

@@ -201,7 +201,8 @@ class ArmScores:
         )
         if matched and self._is_the_vote():
             matched["more_questions"] = None
-            words = f"{arm['name']} is itself the plain vote of its cost, and scores {matched['accuracy']:.1%}{' on a simulated model' * simulated}."
+            label = " (simulated)" * simulated
+            words = f"{arm['name']} is itself the plain vote of its cost, and scores {matched['accuracy']:.1%}{label}."
         return {
             "name": arm["name"],
             "data": self._data,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from moot.state import Turn, Usage
 from moot.workspace.settings import Price
@@ -36,6 +37,13 @@ class Cost:
         for turn in turns:
             if turn["calls"]:
                 self.add(turn["model"], turn["usage"], len(turn["calls"]))
+
+    def add_sent(self, turns: Iterable[Turn], call_spans: Iterable[Mapping[str, Any]]) -> None:
+        """Only the calls that did not come from the store."""
+        models = {turn["id"]: turn["model"] for turn in turns}
+        for span in call_spans:
+            if span["usage"] and not span["stored"]:
+                self.add(models.get(span["turn"], ""), span["usage"])
 
     def mean(self, unit: str) -> float | None:
         """Per question, in `calls`, `tokens` or `price`."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import TypedDict
 
 from moot.engine.compiler import compile_graph
+from moot.engine.rehearsal import Rehearsal
 from moot.engine.services import Services
 from moot.engine.session import Session
 from moot.experiments.attempts import attempt
@@ -13,9 +14,7 @@ from moot.experiments.plan import Plan
 from moot.experiments.runner import match
 from moot.models.budget import Budget
 from moot.models.options import Options
-from moot.models.simulated import Simulated
 from moot.spec import GraphSpec
-from moot.tools.base import Evidence, Tool, ToolInput
 from moot.workspace import Workspace
 
 REHEARSED = 8
@@ -36,21 +35,6 @@ class Estimate(TypedDict):
     calls: int  # these three count shared calls once, and include the baseline
     tokens: int
     money: float | None
-
-
-class _Rehearsal(Services):
-    """It reaches no model and runs no tool."""
-
-    def __init__(self, workspace: Workspace, options: Options) -> None:
-        super().__init__(workspace, options.model_copy(update={"embeddings": "overlap", "seed": 0}))
-        self.gateway.router.stand_in = Simulated(
-            str(options.model or workspace.settings.model or "the default model")
-        )
-
-    def ready(self, name: str, tool: Tool | None = None) -> None: ...
-
-    async def use_tool(self, name: str, given: ToolInput, seed: int) -> Evidence:
-        return Evidence(False, "The result of a tool. " * 20)
 
 
 async def _never(answer: str) -> bool:
@@ -85,7 +69,7 @@ class _Stage:
 
 async def estimate(plan: Plan, workspace: Workspace, options: Options) -> Estimate:
     options = options.model_copy(update={"reply_tokens": options.reply_tokens or plan.file.reply_tokens})
-    services = _Rehearsal(workspace, options)
+    services = Rehearsal(workspace, options)
     stages = [_Stage(services, dataset, Cost(workspace.settings.prices), set()) for dataset in plan.datasets]
     samples = [await stages[pool.data].rehearse(pool.spec(1), pool.model, 1) for pool in plan.pools]
     sizes = [0] * len(plan.pools)

@@ -8,7 +8,7 @@ from math import prod
 from pathlib import Path
 
 from moot.errors import InputError, suggest
-from moot.experiments.data import read_data
+from moot.experiments.data import SOURCES, DataSpec, read_data
 from moot.experiments.file import Baseline, ExperimentFile
 from moot.experiments.items import Dataset
 from moot.models.simulated import is_simulated
@@ -56,6 +56,12 @@ class Plan:
     datasets: list[Dataset]
     arms: list[Arm]
     pools: list[Pool]
+
+
+def base_of(path: Path, data: list[DataSpec], workspace: Workspace) -> Path:
+    """Where an experiment file's paths start: beside it if its data is there, or else at the workspace."""
+    files = [name for spec in data if (name := spec.file or spec.source) not in SOURCES]
+    return path.parent if all((path.parent / name).exists() for name in files) else workspace.root
 
 
 def _specs(file: ExperimentFile, workspace: Workspace, base: Path) -> Iterator[GraphSpec]:

@@ -1,9 +1,10 @@
 """Runs every arm on every question, then draws the baseline's pool to match what they cost."""
 
 import asyncio
+import time
 from collections import Counter
 from collections.abc import Awaitable, Callable, Coroutine, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypedDict
 
@@ -41,6 +42,15 @@ class Progress:
     total: int = 0
     scored: int = 0
     score: float = 0.0
+    began: float = field(default_factory=time.monotonic)
+
+    def begin(self, phase: str, total: int) -> None:
+        self.phase, self.done, self.total, self.began = phase, 0, total, time.monotonic()
+
+    @property
+    def seconds_left(self) -> float | None:
+        """In this phase."""
+        return (time.monotonic() - self.began) * (self.total - self.done) / self.done if self.done else None
 
 
 def match(cost: Cost, slots: list[Cost], unit: str, cap: int) -> Size | None:
@@ -110,10 +120,7 @@ class Runner:
         session = Session(self._services, self._budget, first_slot=slot, model=model, rank=index)
         is_right: Callable[[str], Awaitable[bool]] = partial(self._graders[data].is_right, item)
         made, cause = await attempt(graph, spec, dataset, item, session, is_right)
-        models = {turn["id"]: turn["model"] for turn in made["result"]["turns"]}
-        for span in made["call_spans"]:
-            if span["usage"] and not span["stored"]:
-                self.progress.spent.add(models.get(span["turn"], ""), span["usage"])
+        self.progress.spent.add_sent(made["result"]["turns"], made["call_spans"])
         self._answered |= made["result"]["spent"]["calls"] > 0
         self._failures_in_a_row = self._failures_in_a_row + 1 if cause else 0
         self.troubles.update({turn["error"] for turn in made["result"]["turns"] if turn["error"]})
@@ -179,7 +186,7 @@ class Runner:
     async def run(self) -> None:
         plan, progress = self._plan, self.progress
         graphs = [compile_graph(arm.spec, self._services) for arm in plan.arms]
-        progress.total = sum(len(plan.datasets[arm.data].items) for arm in plan.arms)
+        progress.begin("graphs", sum(len(plan.datasets[arm.data].items) for arm in plan.arms))
         # Question by question, so that graphs meet their shared calls together and an early stop leaves pairs.
         jobs = (
             partial(self._question, number, arm, graphs[number], index)
@@ -189,6 +196,6 @@ class Runner:
         )
         await _each(jobs, self._workers)
         while not self.stopped and (more := [job for n in range(len(plan.pools)) for job in self._grow(n)]):
-            progress.phase, progress.done, progress.total = "baseline", 0, len(more)
+            progress.begin("baseline", len(more))
             await _each(more, self._workers)
         progress.phase = "scoring"

@@ -38,6 +38,10 @@ class Backend(ABC):
     @abstractmethod
     async def default_model(self) -> str: ...
 
+    async def models(self) -> list[str]:
+        """Those on offer."""
+        return [await self.default_model()]
+
     @abstractmethod
     async def send(self, call: Call) -> Reply:
         """Try once. Raises PassingFault, CallError or EndpointError."""

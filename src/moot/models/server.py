@@ -93,16 +93,20 @@ class Server(Backend):
     def _diagnose(self, error: Exception, model: str | None) -> Exception:
         return diagnose(error, self.url, model, self.key_variable, self._key, self._has_answered)
 
+    async def models(self) -> list[str]:
+        try:
+            return sorted(
+                [model.id async for model in self._client.with_options(max_retries=2).models.list()]
+            )
+        except Exception as error:
+            fault = self._diagnose(error, None)
+            hint = "" if isinstance(fault, EndpointError) else " Name the model with -m."
+            raise EndpointError(f"{fault}{hint}") from None
+
     async def default_model(self) -> str:
         async with self._listing:
             if self._model is None:
-                try:
-                    listing = self._client.with_options(max_retries=2).models.list()
-                    served = sorted([model.id async for model in listing])
-                except Exception as error:
-                    fault = self._diagnose(error, None)
-                    hint = "" if isinstance(fault, EndpointError) else " Name the model with -m."
-                    raise EndpointError(f"{fault}{hint}") from None
+                served = await self.models()
                 if len(served) != 1:
                     listed = ", ".join(served[:12]) or "none"
                     raise EndpointError(f"Name a model with -m. {self.url} serves: {listed}.")

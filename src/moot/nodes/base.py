@@ -81,6 +81,10 @@ class Node(Strict):
     def prompt_variables(self) -> set[str]:
         return set()
 
+    def ways_out(self) -> tuple[str, ...]:
+        """What `run` can return."""
+        return self.exits
+
     def needs_gold(self) -> bool:
         return False
 

@@ -1,7 +1,7 @@
 """A graph as it stands once it is checked."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from moot.answers import Kind
@@ -32,7 +32,8 @@ class Placed(NodeSpec):
     model: str | None  # for agents that name none
 
     def problem(self, message: str) -> Problem:
-        return self.owner.document.problem(("nodes", self.name.removeprefix(self.prefix)), message)
+        problem = self.owner.document.problem(("nodes", self.name.removeprefix(self.prefix)), message)
+        return replace(problem, through=self.name.partition("/")[0])
 
 
 @dataclass

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import replace
 from typing import Any
 
 from pydantic import Field
@@ -13,11 +13,8 @@ from moot.errors import FileError, InputError, Problem, suggest
 from moot.nodes import node_kinds
 from moot.nodes.base import (
     POSITIONS,
-    AgentReference,
     NodeReference,
-    PromptReference,
     Reference,
-    ToolReference,
     references,
 )
 from moot.nodes.kinds.graph import Subgraph
@@ -25,17 +22,15 @@ from moot.spec.flow import call_bounds, check_reach, reachable
 from moot.spec.graph import GraphSpec, NodeSpec
 from moot.spec.layout import lay_out
 from moot.spec.params import bind, split_reference, substitute
+from moot.spec.shelf import Shelf
 from moot.tools.base import Tool
-from moot.tools.declared import read_tool
-from moot.workspace import Agent, Document, Prompts, Strict, Workspace
+from moot.workspace import Document, Strict, Workspace
 from moot.workspace.documents import Place
 
 MAX_NODES = 200
 MAX_NESTED_NODES = 1000
 MAX_DEPTH = 8
 END = "end"
-SYSTEM_PROMPT = "system"
-AGENT_VARIABLES = ("question", "choices", "tests", "kind", "name")
 
 
 class GraphFile(Strict):
@@ -69,28 +64,16 @@ def build_spec(
     given: Mapping[str, Any],
     tools: Mapping[str, Tool] | None = None,
 ) -> GraphSpec:
-    spec = _Loader(document, _Shared(workspace, Prompts(workspace), tools or {}), ()).load(name, given)
+    spec = _Loader(document, Shelf(workspace, tools or {}), ()).load(name, given)
     spec.layout = lay_out(spec)
     spec.calls = call_bounds(spec)
     return spec
 
 
-@dataclass
-class _Shared:
-    """What a graph and the graphs within it have in common."""
-
-    workspace: Workspace
-    prompts: Prompts
-    tool_objects: Mapping[str, Tool]
-    agents: dict[str, Agent] = field(default_factory=dict)
-    tools: dict[str, Tool] = field(default_factory=dict)
-    nodes: int = 0
-
-
 class _Loader:
     """Goes on after a fault where it can, so that one check reports them all."""
 
-    def __init__(self, document: Document, shared: _Shared, within: tuple[str, ...]) -> None:
+    def __init__(self, document: Document, shared: Shelf, within: tuple[str, ...]) -> None:
         self._document, self._shared, self._workspace = document, shared, shared.workspace
         self._within = (*within, document.file)
         self._file = document.validate(GraphFile)
@@ -102,7 +85,8 @@ class _Loader:
         try:
             yield
         except FileError as error:
-            self._problems += error.problems
+            through = self._document.problem(place, "").node
+            self._problems += [replace(problem, through=through) for problem in error.problems]
         except InputError as error:
             self._problems.append(self._document.problem(place, str(error)))
 
@@ -186,17 +170,8 @@ class _Loader:
 
     def _resolve(self, spec: GraphSpec, node: NodeSpec, reference: Reference) -> None:
         name = str(reference)
-        if isinstance(reference, PromptReference):
-            spec.prompts.check(name, node.node.prompt_variables())
-        elif isinstance(reference, AgentReference) and name not in spec.agents:
-            document = Document.read(self._workspace.find("agents", name))
-            spec.agents[name] = agent = document.validate(Agent)
-            spec.prompts.add(f"@{name}", agent.system, document.file, document.line(("system",)))
-            spec.prompts.check(f"@{name}", AGENT_VARIABLES)
-            spec.prompts.check(SYSTEM_PROMPT, (*AGENT_VARIABLES, "role", "knowledge"))
-        elif isinstance(reference, ToolReference) and name not in spec.tools:
-            spec.tools[name] = self._shared.tool_objects.get(name) or read_tool(self._workspace, name)
-        elif isinstance(node.node, Subgraph):
+        self._shared.fetch(reference, node.node)
+        if isinstance(node.node, Subgraph):
             spec.children[node.name] = self._child(node.node)
         elif isinstance(reference, NodeReference) and name != POSITIONS:
             source, _, seat = name.partition(".")

@@ -22,6 +22,9 @@ class Subgraph(Node):
         True, description="If agents already hold positions, these stand in for its openings."
     )
 
+    def ways_out(self) -> tuple[str, ...]:
+        return START, INHERIT
+
     def plan(self, shape: Shape, site: Site) -> Iterator[Branch]:
         yield Branch(INHERIT if self.inherit and shape.most else START, shape)
 

@@ -1,0 +1,82 @@
+"""Moot's node kinds in a StateGraph that is built in code."""
+
+import os
+from typing import Any
+
+from langchain_core.runnables import Runnable
+from langgraph.graph import END, StateGraph
+
+from moot.answers import Kind
+from moot.engine.compiler import RECURSION_LIMIT, Graph, Step, TakenExit
+from moot.engine.services import Services, as_tools
+from moot.errors import InputError, suggest
+from moot.models.options import Options
+from moot.nodes import Node, node_kinds
+from moot.nodes.base import references
+from moot.spec import GraphSpec, Placed
+from moot.spec.shelf import Shelf
+from moot.state import State
+from moot.workspace import Document, Workspace
+from moot.workspace.documents import validated
+
+
+class _Unplaced(Step):
+    """A step that learns its name and its wiring when the graph is compiled."""
+
+    def __init__(self, kind: str, node: Node, model: str | None) -> None:
+        self.settings = kind, node, model
+
+
+class Steps:
+    """Takes the same options as `moot.load`. `kind` is how answers are read when a question does not say."""
+
+    taken_exit: Runnable[State, str] = TakenExit()
+
+    def __init__(
+        self, *, kind: Kind = "auto", workspace: str | os.PathLike[str] | None = None, **options: Any
+    ) -> None:
+        self._services, self._kind = Services(Workspace(workspace), Options.of(**options)), kind
+
+    def node(
+        self, kind: str, /, *, default_model: str | None = None, **settings: Any
+    ) -> Runnable[State, State]:
+        """A node of this kind, with the settings that it takes in a graph file."""
+        if kind not in (kinds := node_kinds()):
+            raise InputError(f"Unknown kind '{kind}'. {suggest(kind, kinds)}")
+        return _Unplaced(kind, validated(kinds[kind], settings), default_model)
+
+    def compile(self, builder: StateGraph[State, None, State, State], **options: Any) -> Graph:
+        """Check the nodes' agents, prompts and tools, and compile. `options` go to LangGraph."""
+        services = self._services
+        shelf = Shelf(services.workspace, as_tools(services.options.tools))
+        spec = GraphSpec(
+            "steps",
+            Document("{}", "code"),
+            "",
+            self._kind,
+            {},
+            "",
+            {},
+            shelf.prompts,
+            shelf.agents,
+            shelf.tools,
+        )
+        edges = dict(builder.edges)
+        for name, added in builder.nodes.items():
+            if isinstance(step := added.runnable, _Unplaced):
+                kind, node, model = step.settings
+                for _, reference in references(node):
+                    shelf.fetch(reference, node)
+                wired = {
+                    str(k): v
+                    for branch in builder.branches[name].values()
+                    for k, v in (branch.ends or {}).items()
+                }
+                ends = {**dict.fromkeys(node.ways_out(), edges.get(name, END)), **wired}
+                targets = {exit_name: None if target == END else target for exit_name, target in ends.items()}
+                spec.layout[name] = Placed(
+                    name, kind, node, targets, spec, name[: name.rfind("/") + 1], model
+                )
+                Step.__init__(step, spec, spec.layout[name], services)
+        services.admit(spec)
+        return builder.compile(**options).with_config(recursion_limit=RECURSION_LIMIT)

@@ -1,0 +1,1 @@
+"""What Moot serves over HTTP."""

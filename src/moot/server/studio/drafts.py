@@ -1,0 +1,73 @@
+"""Checking, previewing and exporting a graph that may not be saved yet."""
+
+import tempfile
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, Literal
+
+from fastapi import APIRouter
+from pydantic import BaseModel
+
+from moot import loop
+from moot.engine.rehearsal import first_messages
+from moot.errors import FileError, InputError, Problem
+from moot.export import FORMATS
+from moot.server.studio.desk import AtDesk, Draft
+from moot.server.studio.files import Folder, checked_name
+from moot.workspace import FOLDERS
+
+router = APIRouter()
+
+
+class Previewing(BaseModel):
+    draft: Draft
+    node: str
+    task: dict[str, Any]
+    edits: dict[Folder, dict[str, str]] = {}
+
+
+class Exporting(BaseModel):
+    draft: Draft
+    format: Literal["mermaid", "python"]
+
+
+@router.post("/check")
+def check(desk: AtDesk, draft: Draft) -> dict[str, Any]:
+    try:
+        spec = draft.spec(desk.workspace())
+    except InputError as error:
+        problems = error.problems if isinstance(error, FileError) else [Problem(draft.file, 1, str(error))]
+        listed = [
+            {**asdict(problem), "node": problem.through or problem.node, "here": problem.file == draft.file}
+            for problem in problems
+        ]
+        return {"problems": listed, "calls": None, "needs_gold": False}
+    return {
+        "problems": [],
+        "calls": {"least": spec.calls[0], "most": spec.calls[1]},
+        "needs_gold": spec.needs_gold,
+    }
+
+
+@router.post("/preview")
+def preview(desk: AtDesk, asked: Previewing) -> dict[str, Any]:
+    workspace = desk.workspace()
+    with tempfile.TemporaryDirectory() as scratch:
+        for folder, edits in asked.edits.items():
+            for name, text in edits.items():
+                path = Path(scratch, folder, checked_name(name).replace("/", " ") + FOLDERS[folder][-1])
+                path.parent.mkdir(exist_ok=True)
+                path.write_text(text, encoding="utf-8", errors="replace")
+                workspace.files(folder)[name] = path
+        try:
+            spec = asked.draft.spec(workspace)
+            return {
+                "turns": loop.wait(first_messages(spec, workspace, desk.options(), asked.node, asked.task))
+            }
+        except InputError as error:
+            raise InputError(str(error).replace(f"{scratch}/", "")) from None
+
+
+@router.post("/export")
+def export(desk: AtDesk, asked: Exporting) -> dict[str, str]:
+    return {"text": FORMATS[asked.format](asked.draft.spec(desk.workspace()))}

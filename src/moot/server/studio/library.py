@@ -1,0 +1,83 @@
+"""What there is to build with."""
+
+import inspect
+from contextlib import suppress
+from typing import Any
+
+from fastapi import APIRouter
+
+from moot import loop
+from moot.catalogue import describe
+from moot.errors import MootError
+from moot.experiments.data import SOURCES
+from moot.models.calls import digest
+from moot.models.routing import Router
+from moot.nodes import Speaking, node_kinds
+from moot.nodes.base import COMMON_VARIABLES
+from moot.server.studio.desk import AtDesk
+from moot.workspace import FOLDERS, Workspace
+
+router = APIRouter()
+
+UPLOADS = "experiments/data"
+
+
+def uploads(workspace: Workspace) -> list[str]:
+    found = sorted((workspace.root / UPLOADS).glob("[!.]*.*"))
+    return [f"{UPLOADS}/{path.name}" for path in found if path.stem not in SOURCES]
+
+
+def _revision(workspace: Workspace) -> str:
+    marks: list[object] = [uploads(workspace)]
+    for path in (path for folder in FOLDERS for path in workspace.files(folder).values()):
+        with suppress(OSError):  # deleted just now
+            marks.append((str(path), (status := path.stat()).st_mtime_ns, status.st_size))
+    return digest(marks)[:16]
+
+
+@router.get("/revision")
+def revision(desk: AtDesk) -> dict[str, str]:
+    return {"revision": _revision(desk.workspace())}
+
+
+@router.get("/library")
+def library(desk: AtDesk) -> dict[str, Any]:
+    workspace = desk.workspace()
+    kinds = [
+        {
+            "name": name,
+            "description": inspect.cleandoc(kind.__doc__ or ""),
+            "exits": kind.exits,
+            "speaks": issubclass(kind, Speaking),
+            "variables": [*getattr(kind, "variables", ()), *sorted(COMMON_VARIABLES)],
+            "schema": kind.model_json_schema(),
+        }
+        for name, kind in node_kinds().items()
+    ]
+    data = {**dict.fromkeys(uploads(workspace), "Your own questions."), **SOURCES}
+    return {
+        "revision": _revision(workspace),
+        "workspace": str(workspace.root),
+        **{folder: describe(workspace, folder) for folder in FOLDERS},
+        "data": [{"name": name, "description": text} for name, text in data.items()],
+        "kinds": kinds,
+    }
+
+
+@router.get("/models")
+def models(desk: AtDesk) -> dict[str, Any]:
+    options = desk.options()
+    endpoint, listed, default, error = "", [], options.model, None
+    try:
+        backend = Router(options, desk.workspace().settings).backend(None, None)
+        endpoint, listed = backend.name or "simulated", loop.wait(backend.models())
+        with suppress(MootError):  # with several on offer, the user picks
+            default = loop.wait(backend.default_model())
+    except MootError as fault:
+        error = str(fault)
+    return {
+        "endpoint": endpoint,
+        "models": [*(m for m in listed if m != "sim"), "sim"],
+        "default": default,
+        "error": error,
+    }

@@ -1,0 +1,34 @@
+"""The prompts, agents and tools that a graph names, each read once."""
+
+from collections.abc import Mapping
+
+from moot.nodes import Node
+from moot.nodes.base import AgentReference, PromptReference, Reference, ToolReference
+from moot.tools.base import Tool
+from moot.tools.declared import read_tool
+from moot.workspace import Agent, Document, Prompts, Workspace
+
+SYSTEM_PROMPT = "system"
+AGENT_VARIABLES = ("question", "choices", "tests", "kind", "name")
+
+
+class Shelf:
+    def __init__(self, workspace: Workspace, tool_objects: Mapping[str, Tool]) -> None:
+        self.workspace, self._tool_objects = workspace, tool_objects
+        self.prompts = Prompts(workspace)
+        self.agents: dict[str, Agent] = {}
+        self.tools: dict[str, Tool] = {}
+        self.nodes = 0  # in the graph and the graphs within it, so far
+
+    def fetch(self, reference: Reference, node: Node) -> None:
+        name = str(reference)
+        if isinstance(reference, PromptReference):
+            self.prompts.check(name, node.prompt_variables())
+        elif isinstance(reference, AgentReference) and name not in self.agents:
+            document = Document.read(self.workspace.find("agents", name))
+            self.agents[name] = agent = document.validate(Agent)
+            self.prompts.add(f"@{name}", agent.system, document.file, document.line(("system",)))
+            self.prompts.check(f"@{name}", AGENT_VARIABLES)
+            self.prompts.check(SYSTEM_PROMPT, (*AGENT_VARIABLES, "role", "knowledge"))
+        elif isinstance(reference, ToolReference) and name not in self.tools:
+            self.tools[name] = self._tool_objects.get(name) or read_tool(self.workspace, name)

@@ -1,0 +1,110 @@
+import httpx
+import pytest
+from serving import serving
+
+import moot
+from moot.models.options import Options
+from moot.server.guard import Access
+from moot.server.studio import studio_app
+
+
+@pytest.fixture
+def api(studio):
+    with httpx.Client(base_url=f"{studio}/api", timeout=60) as client:
+        yield client
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Origin": "http://other.example"},
+        {"Origin": "null"},
+        {"Host": "other.example"},
+        {"Sec-Fetch-Site": "cross-site"},
+    ],
+)
+def test_other_origins_and_host_names_are_refused(api, workspace, headers):
+    assert api.get("/library", headers=headers).status_code == 403
+    assert api.put("/files/graphs/g", json={"text": "x", "etag": None}, headers=headers).status_code == 403
+    assert not (workspace / "graphs").exists()
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "tools/mine",
+        "graphs/..%2F..%2Fout",
+        "graphs/%2Ftmp%2Fout",
+        "graphs/a%2F..%2F..%2Ftools%2Fb",
+        "agents/link%2Fout",
+    ],
+)
+def test_nothing_is_written_outside_the_four_folders(api, workspace, path):
+    (workspace / "elsewhere").mkdir()
+    (workspace / "agents").mkdir()
+    (workspace / "agents/link").symlink_to(workspace / "elsewhere")
+    assert api.put(f"/files/{path}", json={"text": "x", "etag": None}).status_code in (400, 403)
+    assert list(workspace.rglob("*.yaml")) == []
+
+
+def test_data_outside_the_workspace_is_not_read(api):
+    assert api.post("/estimate", json={"data": "../q.csv", "graphs": ["vote"]}).status_code == 403
+
+
+def test_a_change_on_disk_is_noticed_and_never_overwritten(api, workspace):
+    path = workspace / "graphs/g.yaml"
+    first = api.put("/files/graphs/g", json={"text": "\ufeff# mine\r\nnodes: {}\r\n", "etag": None}).json()
+    assert path.read_bytes() == b"\xef\xbb\xbf# mine\r\nnodes: {}\r\n"
+    before = api.get("/revision").json()
+    path.write_text("theirs")
+    assert api.get("/revision").json() != before
+    for etag in (first["etag"], None):
+        assert api.put("/files/graphs/g", json={"text": "x", "etag": etag}).status_code == 409
+    assert path.read_text() == "theirs"
+
+
+def test_an_oversized_request_is_refused_with_or_without_a_length(api, monkeypatch, workspace):
+    monkeypatch.setattr("moot.server.studio.MAX_REQUEST_BYTES", 1000)
+    with serving(studio_app(workspace, Options.of(), Access())) as url:
+        for body in (b"x" * 2000, iter([b"x" * 2000])):
+            reply = httpx.post(f"{url}/api/uploads?name=q.csv", content=body)
+            assert (reply.status_code, "limit" in reply.json()["error"]["message"]) == (413, True)
+
+
+def test_beyond_loopback_takes_a_token(workspace):
+    with pytest.raises(moot.InputError, match="MOOT_TOKEN"):
+        Access("0.0.0.0")
+    with (
+        serving(studio_app(workspace, Options.of(), Access(token="sesame"))) as url,
+        httpx.Client(base_url=url) as client,
+    ):
+        assert [client.get(path).status_code for path in ("/api/revision", "/?token=wrong")] == [401, 401]
+        assert [client.get(path).status_code for path in ("/?token=sesame", "/api/revision")] == [303, 200]
+
+
+def test_no_key_is_shown(api, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-hidden")
+    assert api.get("/models").json()["models"] == ["scripted", "sim"]
+    assert "sk-hidden" not in api.get("/models").text + api.get("/library").text
+
+
+def test_a_problem_lands_on_the_node_that_leads_to_it(api, write):
+    write("prompts/revise.md", "{{ nope }}")
+    text = "nodes:\n  a: {kind: generate, next: b}\n  b: {kind: graph, graph: refine}"
+    (problem,) = api.post("/check", json={"name": "g", "text": text}).json()["problems"]
+    assert (problem["node"], problem["here"], "nope" in problem["message"]) == ("b", False, True)
+
+
+def test_the_preview_is_the_exact_request(api, ask, server, write):
+    draft = {"name": "refine", "text": api.get("/files/graphs/refine").json()["text"]}
+    asked = {
+        "draft": draft,
+        "task": {"question": "Why?"},
+        "edits": {"prompts": {"solve": "Now: {{ question }}"}},
+    }
+    (turn,) = api.post("/preview", json={**asked, "node": "draft"}).json()["turns"]
+    assert len(api.post("/preview", json={**asked, "node": "rewrite"}).json()["turns"][0]["messages"]) == 4
+    assert server.seen == []
+    write("prompts/solve.md", "Now: {{ question }}")
+    ask("refine", "Why?")
+    assert turn["messages"] == server.seen[0].messages
