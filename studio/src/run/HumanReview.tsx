@@ -1,0 +1,78 @@
+import { Check, Pencil, Undo2 } from "lucide-react";
+import { api } from "../shared/api";
+import type { AskRun, PersonReply } from "../shared/types";
+import { ModelText } from "./ModelText";
+import { Pane } from "./Pane";
+import { useStored } from "./stored";
+import { useAction } from "./useAction";
+
+export function HumanReview({ run, asked }: { run: AskRun; asked: NonNullable<AskRun["interrupt"]> }) {
+  const pause = `${run.id}/${run.turns.length}`;
+  const blank = { pause, comment: "", edit: null as string | null };
+  const [kept, keep] = useStored("review", blank);
+  const { comment, edit } = kept.pause === pause ? kept : blank;
+  const write = (change: Partial<typeof blank>) => keep({ pause, comment, edit, ...change });
+  const { act, busy, error } = useAction();
+  const send = (reply: PersonReply) => act(() => api.reply(run.id, reply));
+  return (
+    <Pane label="Your review" head={<h2 className="run-asks">{asked.message}</h2>}>
+      {edit === null ? (
+        <ModelText text={asked.text} />
+      ) : (
+        <textarea
+          className="input run-review-edit"
+          aria-label="Edited text"
+          value={edit}
+          onChange={(event) => write({ edit: event.target.value })}
+        />
+      )}
+      {error && <p className="notice bad">{error}</p>}
+      <div className="run-review">
+        {edit === null ? (
+          <>
+            <input
+              className="input"
+              aria-label="Comment"
+              placeholder="What is wrong?"
+              value={comment}
+              onChange={(event) => write({ comment: event.target.value })}
+            />
+            <button
+              type="button"
+              className="button"
+              disabled={busy}
+              onClick={() => send({ approve: false, comment })}
+            >
+              <Undo2 size={14} /> Reject
+            </button>
+            <button type="button" className="button" onClick={() => write({ edit: asked.text })}>
+              <Pencil size={14} /> Edit
+            </button>
+            <button
+              type="button"
+              className="button primary"
+              disabled={busy}
+              onClick={() => send({ approve: true, comment })}
+            >
+              <Check size={14} /> Approve
+            </button>
+          </>
+        ) : (
+          <>
+            <button type="button" className="button" onClick={() => write({ edit: null })}>
+              Cancel
+            </button>
+            <button
+              type="button"
+              className="button primary"
+              disabled={busy || !edit.trim()}
+              onClick={() => send({ edit })}
+            >
+              <Check size={14} /> Approve the edit
+            </button>
+          </>
+        )}
+      </div>
+    </Pane>
+  );
+}

@@ -1,0 +1,62 @@
+import { expect, test } from "vitest";
+import type { Turn } from "../shared/types";
+import { COLOURS, colourGroups, layOut } from "./layout";
+import { mergeTurns } from "./useRun";
+
+function turn(seat: number, round: number, group: number | null, rest: Partial<Turn> = {}): Turn {
+  const place = { id: `${round}/${seat}`, node: "talk", step: round, index: seat, panel: 0, seat, round };
+  return { ...place, type: "position", agent: `a${seat}`, group, answer: String(group), ...rest } as Turn;
+}
+
+const flips = (turns: Turn[]) =>
+  layOut(turns, [])
+    .rows[0]?.cells.flat()
+    .map(({ flipped }) => flipped);
+
+test("rows and columns follow the graph, not the order of arrival", () => {
+  const { rows, columns } = layOut([turn(1, 1, 0), turn(1, 0, 0), turn(0, 0, 0)], []);
+  expect(columns.map(({ round }) => round)).toEqual([0, 1]);
+  expect(rows.map(({ agent, cells }) => [agent, cells.map((cell) => cell.length)])).toEqual([
+    ["a0", [1, 0]],
+    ["a1", [1, 1]],
+  ]);
+});
+
+test("turns share a cell, and one that has ended is no longer open", () => {
+  const note = turn(0, 0, null, { id: "note", type: "note", step: 1 });
+  const cell = layOut([turn(0, 0, 0)], [note, turn(0, 0, null)]).rows[0]?.cells[0];
+  expect(cell?.map(({ turn, open }) => [turn.id, open])).toEqual([
+    ["0/0", false],
+    ["note", true],
+  ]);
+});
+
+test("a flip is measured from the last readable answer of the same seat", () => {
+  expect(flips([0, null, 0, 1].map((group, round) => turn(0, round, group)))).toEqual([
+    false,
+    false,
+    false,
+    true,
+  ]);
+  expect(flips([turn(0, 0, 0), turn(0, 1, 1, { panel: 1 })])).toEqual([false, false]);
+});
+
+test("an answer has one colour in both runs, whatever its group numbers", () => {
+  const [before, after] = colourGroups([
+    [turn(0, 0, 0, { answer: "7" }), turn(1, 0, 1, { answer: "9" })],
+    [turn(0, 0, 0, { answer: "9" }), turn(1, 0, 1, { answer: "5" })],
+  ]);
+  expect([before?.get(1), after?.get(0), after?.get(1)]).toEqual([1, 1, 2]);
+});
+
+test("no two answers share a colour", () => {
+  const [colours] = colourGroups([Array.from({ length: 20 }, (_, seat) => turn(seat, 0, seat))]);
+  expect(colours?.size).toBe(COLOURS);
+});
+
+test("a turn sent again is replaced only if it changed", () => {
+  const known = [turn(0, 0, 0), turn(1, 0, 0)];
+  const merged = mergeTurns(known, [turn(0, 0, 0), turn(1, 0, 1)]);
+  expect(merged[0]).toBe(known[0]);
+  expect(merged.map(({ group }) => group)).toEqual([0, 1]);
+});
