@@ -1,0 +1,151 @@
+/** Edits the prompt or agent that a node names, beside the messages that it makes. */
+import { useState } from "react";
+import { api } from "../shared/api";
+import { refreshLibrary, useLibrary } from "../shared/library";
+import { AgentForm } from "./AgentForm";
+import { CodeBox } from "./CodeBox";
+import { ConflictDialog } from "./ConflictDialog";
+import { Dialog } from "./Dialog";
+import { Diff } from "./Diff";
+import { kinds } from "./drafts";
+import { freeName, type GraphNode } from "./graph";
+import { NameDialog } from "./NameDialog";
+import { Preview } from "./Preview";
+import { useFile } from "./useFile";
+import { asMapping } from "./yamlEdit";
+
+const COMMON = ["question", "choices", "tests", "kind", "name", "round", "fresh", "notes", "words"];
+
+interface Props {
+  what: "prompt" | "agent";
+  name: string;
+  node: GraphNode;
+  onUse: (name: string) => void;
+  onClose: () => void;
+}
+
+export function FileDialog({ what, name, node, onUse, onClose }: Props) {
+  const folder = `${what}s` as const;
+  const { opened, dirty, error, save, setText, take, putOff } = useFile(folder, name);
+  const taken = useLibrary((state) => state.library?.[folder])?.map((entry) => entry.name) ?? [];
+  const [comparing, setComparing] = useState(false);
+  const [asking, setAsking] = useState<"name" | "discard">();
+  const path = (file: string) => `${folder}/${file}.${what === "prompt" ? "md" : "yaml"}`;
+  const own = kinds().find((kind) => kind.name === node.kind)?.variables ?? [];
+  const variables = new Set([...own, ...Object.keys(asMapping(node.settings.vars)), ...COMMON]);
+  const conflict = opened?.conflict;
+
+  async function saveAs(fresh: string) {
+    if (taken.includes(fresh)) throw new Error(`The name ${fresh} is taken. Choose another.`);
+    await api.save(folder, fresh, opened?.text ?? "", null);
+    await refreshLibrary();
+    onUse(fresh);
+    onClose();
+  }
+
+  return (
+    <Dialog
+      title={path(name)}
+      size="large"
+      badge={
+        opened && (
+          <span className={`badge ${dirty ? "warn" : ""}`}>{dirty ? "unsaved" : opened.base.origin}</span>
+        )
+      }
+      onClose={() => (dirty ? setAsking("discard") : onClose())}
+    >
+      <div className="ed-file">
+        {opened && (
+          <>
+            <div>
+              {what === "agent" ? (
+                <AgentForm text={opened.text} onChange={setText} />
+              ) : (
+                <>
+                  <CodeBox label="Prompt" text={opened.text} onChange={setText} />
+                  <p className="ed-variables">
+                    <span className="muted">Variables</span>
+                    {[...variables].map((variable) => (
+                      <code key={variable}>{variable}</code>
+                    ))}
+                  </p>
+                </>
+              )}
+            </div>
+            <div>
+              <div className="ed-tabs">
+                <button type="button" aria-pressed={!comparing} onClick={() => setComparing(false)}>
+                  What {node.name} sends
+                </button>
+                <button type="button" aria-pressed={comparing} onClick={() => setComparing(true)}>
+                  Diff against the {opened.base.builtin === null ? "saved file" : "built-in"}
+                </button>
+              </div>
+              {comparing ? (
+                <Diff
+                  before={opened.base.builtin ?? opened.base.text}
+                  after={opened.text}
+                  labels={[opened.base.builtin === null ? "Saved" : "Built-in", "Yours"]}
+                />
+              ) : (
+                <Preview node={node.name} folder={folder} name={name} text={opened.text} />
+              )}
+            </div>
+          </>
+        )}
+      </div>
+      {error && (
+        <p className="notice bad" role="alert">
+          {error}
+        </p>
+      )}
+      <div className="ed-dialog-foot">
+        {asking === "discard" ? (
+          <>
+            <span role="alert">Your edits are not saved.</span>
+            <button type="button" className="button" onClick={onClose}>
+              Discard edits
+            </button>
+            <button type="button" className="button primary" onClick={() => setAsking(undefined)}>
+              Keep editing
+            </button>
+          </>
+        ) : (
+          <>
+            <span className="muted">Save changes it for every graph in this workspace that uses {name}.</span>
+            <button type="button" className="button" disabled={!opened} onClick={() => setAsking("name")}>
+              Save as new and use here
+            </button>
+            <button
+              type="button"
+              className="button primary"
+              disabled={!dirty}
+              onClick={async () => (await save()) && onClose()}
+            >
+              Save
+            </button>
+          </>
+        )}
+      </div>
+      {asking === "name" && (
+        <NameDialog
+          title={`Save as a new ${what}`}
+          suggestion={freeName(name, taken)}
+          path={path}
+          onSave={saveAs}
+          onClose={() => setAsking(undefined)}
+        />
+      )}
+      {conflict && (
+        <ConflictDialog
+          file={path(name)}
+          theirs={conflict.text}
+          mine={opened.text}
+          onTake={() => take(conflict)}
+          onOverwrite={() => save(conflict.etag)}
+          onClose={putOff}
+        />
+      )}
+    </Dialog>
+  );
+}

@@ -1,0 +1,96 @@
+import { X } from "lucide-react";
+import { useState } from "react";
+import type { Schema } from "../shared/types";
+import { Control } from "./Control";
+import { setValue } from "./commands";
+import { kinds, useDrafts } from "./drafts";
+import { Field } from "./Field";
+import type { Graph } from "./graph";
+import { IconButton } from "./IconButton";
+import { fieldsOf, schemaOfParam } from "./schema";
+import { TextBox } from "./TextBox";
+
+const FIELDS: Record<string, Schema> = {
+  description: { type: "string", format: "long" },
+  kind: {
+    enum: ["auto", "number", "choice", "math", "short", "text", "code"],
+    default: "auto",
+    description: "How answers are read when the question does not say.",
+  },
+};
+
+/** A parameter that fills a setting with fixed choices offers those choices. */
+function schemaFor(param: string, graph: Graph): Schema {
+  for (const node of graph.nodes) {
+    const schema = kinds().find((kind) => kind.name === node.kind)?.schema ?? {};
+    const used = fieldsOf(schema).find(([name]) => node.settings[name] === `$${param}`);
+    if (used?.[0] === "model") return { format: "model" };
+    if (used && used[1].type !== "array" && used[1].type !== "object") return used[1];
+  }
+  const value = graph.params[param];
+  return typeof value === "boolean" ? { type: "boolean" } : { format: schemaOfParam(param, value).format };
+}
+
+export function GraphForm() {
+  const graph = useDrafts((state) => state.graph);
+  const [fault, setFault] = useState(false);
+  function addParam(name: string) {
+    const fit = /^[A-Za-z_]\w*$/.test(name) && !(name in graph.params);
+    setFault(!fit);
+    if (fit) setValue(["params", name], null);
+  }
+  return (
+    <>
+      <section>
+        <h3>This graph</h3>
+        {Object.entries(FIELDS).map(([name, schema]) => (
+          <Field
+            key={name}
+            name={name}
+            schema={schema}
+            value={graph.file[name]}
+            scope={{ root: {} }}
+            onChange={(value) => setValue([name], value)}
+          />
+        ))}
+      </section>
+      <section>
+        <h3>Parameters</h3>
+        <small className="muted">
+          A caller can set these. Any setting can use one, through its $ button.
+        </small>
+        <div className="ed-parts">
+          {Object.entries(graph.params).map(([name, value]) => (
+            <div key={name} className="ed-part pair">
+              <code title={name}>{name}</code>
+              <Control
+                name={name}
+                schema={schemaFor(name, graph)}
+                value={value}
+                scope={{ root: {} }}
+                onChange={(next) => setValue(["params", name], next ?? null)}
+              />
+              <IconButton
+                icon={X}
+                label={`Remove parameter ${name}`}
+                onClick={() => setValue(["params", name], undefined)}
+              />
+            </div>
+          ))}
+        </div>
+        <TextBox
+          aria-label="New parameter"
+          placeholder="Name a new parameter"
+          whenDone
+          value=""
+          onChange={addParam}
+        />
+        {fault && (
+          <p className="notice bad" role="alert">
+            Give it a new name, of letters, digits and _.
+          </p>
+        )}
+      </section>
+    </>
+  );
+}

@@ -1,0 +1,54 @@
+import { type SubmitEvent, useState } from "react";
+import { Dialog } from "./Dialog";
+
+interface Props {
+  title: string;
+  suggestion: string;
+  path: (name: string) => string;
+  onSave: (name: string) => Promise<void>;
+  onClose: () => void;
+}
+
+export function NameDialog({ title, suggestion, path, onSave, onClose }: Props) {
+  const [name, setName] = useState(suggestion);
+  const [error, setError] = useState<string>();
+  function submit(event: SubmitEvent) {
+    event.preventDefault();
+    onSave(name.trim()).then(onClose, (refusal: Error) => setError(refusal.message));
+  }
+  return (
+    <Dialog title={title} size="small" onClose={onClose}>
+      <form onSubmit={submit}>
+        <div className="ed-dialog-body">
+          <label className="ed-field">
+            <b>Name</b>
+            <input
+              className="input"
+              data-first
+              required
+              value={name}
+              onFocus={(event) => event.target.select()}
+              onChange={(event) => setName(event.target.value)}
+            />
+          </label>
+          <p className="muted">
+            Writes <code>{path(name.trim())}</code> in the workspace.
+          </p>
+          {error && (
+            <p className="notice bad" role="alert">
+              {error}
+            </p>
+          )}
+        </div>
+        <div className="ed-dialog-foot">
+          <button type="button" className="button ghost" onClick={onClose}>
+            Cancel
+          </button>
+          <button type="submit" className="button primary">
+            Save
+          </button>
+        </div>
+      </form>
+    </Dialog>
+  );
+}

@@ -1,0 +1,68 @@
+/** What the forms need to know of a JSON Schema. */
+import type { Library, Schema } from "../shared/types";
+import type { Mapping } from "./yamlEdit";
+
+/** Follows references, and reads `X | None` as X. */
+export function plain(schema: Schema, root: Schema): Schema {
+  const { $ref, anyOf, ...own } = schema;
+  const options = anyOf?.filter((option) => option.type !== "null");
+  const inner = $ref ? root.$defs?.[$ref.split("/").at(-1) ?? ""] : options?.length === 1 && options[0];
+  return inner ? { ...plain(inner, root), ...own } : own;
+}
+
+export const fieldsOf = (schema: Schema, root = schema): [string, Schema][] =>
+  Object.entries(schema.properties ?? {}).map(([name, field]) => [name, plain(field, root)]);
+
+export function namesFor(format: string | undefined, library: Library): string[] | undefined {
+  const { agents: agent, prompts: prompt, tools: tool, graphs: graph } = library;
+  const lists: Record<string, { name: string }[]> = { agent, prompt, tool, graph };
+  return lists[format ?? ""]?.map((entry) => entry.name);
+}
+
+export function firstValue(schema: Schema, library: Library): unknown {
+  const named = schema.enum?.[0] ?? namesFor(schema.format, library)?.[0];
+  if (schema.default != null || named) return schema.default ?? named;
+  if (schema.type === "integer" || schema.type === "number")
+    return Math.min(Math.max(2, schema.minimum ?? 2), schema.maximum ?? Infinity);
+  return { boolean: false, array: [], object: {} }[schema.type ?? ""] ?? "";
+}
+
+export const requiredValues = (schema: Schema, library: Library): Mapping =>
+  Object.fromEntries(
+    fieldsOf(schema)
+      .filter(([name]) => schema.required?.includes(name))
+      .map(([name, field]) => [name, firstValue(field, library)]),
+  );
+
+/** A parameter has no schema, so its name and default say what it is. */
+export function schemaOfParam(name: string, value: unknown): Schema {
+  if (typeof value === "boolean") return { type: "boolean", default: value };
+  if (typeof value === "number") return { type: "number", default: value };
+  return { default: value, ...(name === "agent" || name === "prompt" ? { format: name } : {}) };
+}
+
+/** The same data with each name of a node passed through `change`. A name changed to null is dropped. */
+export function mapNodeNames(
+  value: unknown,
+  schema: Schema,
+  root: Schema,
+  change: (name: string) => string | null,
+): unknown {
+  const field = plain(schema, root);
+  const within = (part: unknown, inner?: Schema) => (inner ? mapNodeNames(part, inner, root, change) : part);
+  if (Array.isArray(value)) {
+    const items = value.map((item) => within(item, field.items)).filter((item) => item !== undefined);
+    return value.length && !items.length ? undefined : items;
+  }
+  if (typeof value === "object" && value !== null) {
+    const parts = Object.entries(value).map(([key, part]) => [key, within(part, field.properties?.[key])]);
+    return Object.fromEntries(parts.filter(([, part]) => part !== undefined));
+  }
+  if (typeof value !== "string" || plain(field.items ?? field, root).format !== "node") return value;
+  const names = value.split(",").flatMap((written) => {
+    const name = written.trim().split(".")[0] ?? "";
+    const changed = change(name);
+    return changed === null ? [] : [written.replace(name, () => changed)];
+  });
+  return names.length ? names.join(",").trim() : undefined;
+}
