@@ -39,7 +39,7 @@ export function EstimateTable({ estimate }: { estimate: Estimate }) {
       </table>
       <p className="compare-hint">
         {estimate.baseline_samples > 0 &&
-          `The baseline vote draws ${count(estimate.baseline_samples, "sample")}. `}
+          `The baseline vote draws ${count(estimate.baseline_samples, "sample")} a question. `}
         Tokens come from a rehearsal on the simulated model, with replies of 150 tokens. Calls already in the
         store cost nothing.
       </p>

@@ -75,9 +75,7 @@ export function ExperimentView({ run }: { run: ExperimentRun }) {
           Start the same comparison again to go on: finished calls come from the store.
         </p>
       )}
-      {!live && run.has_report && (
-        <iframe title="Report" sandbox="allow-scripts" src={api.reportUrl(run.id, theme)} />
-      )}
+      {!live && run.has_report && <iframe title="Report" sandbox="" src={api.reportUrl(run.id, theme)} />}
     </div>
   );
 }

@@ -79,7 +79,7 @@ export function QuestionPicker({ source, onChange }: { source: string; onChange:
         <UploadIcon size={16} />
         <span>
           <b>{busy ? "Reading…" : "Upload a file"}</b> or drop it here
-          <small>CSV, JSON, xlsx or Parquet, with a question column</small>
+          <small>CSV, JSON, xlsx or Parquet</small>
         </span>
         <input
           type="file"

@@ -31,7 +31,9 @@ export function Changes({ before, after }: { before: AskRun; after: AskRun }) {
   return (
     <Pane label="What changed" head={<h2>What changed</h2>}>
       <p className="notice accent">
-        Paid for {spent_calls} of {count(calls, "call")}. {calls - spent_calls} came from the store.
+        {after.result?.simulated
+          ? "Simulated calls are free, and are made afresh each time."
+          : `Paid for ${spent_calls} of ${count(calls, "call")}. ${calls - spent_calls} came from the store.`}
       </p>
       {changed.map(([title, old, now]) => (
         <Difference key={title} title={title ?? ""} before={old ?? ""} after={now ?? ""} />

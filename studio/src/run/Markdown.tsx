@@ -1,19 +1,21 @@
 import ReactMarkdown, { type Components, type Options } from "react-markdown";
 import rehypeHighlight from "rehype-highlight";
-import rehypeKatex from "rehype-katex";
 import remarkGfm from "remark-gfm";
 import remarkMath from "remark-math";
+import { Formula } from "./Formula";
 import { normaliseMaths } from "./maths";
-import "katex/dist/katex.min.css";
 
 const REMARK: Options["remarkPlugins"] = [remarkGfm, [remarkMath, { singleDollarTextMath: false }]];
-const REHYPE: Options["rehypePlugins"] = [
-  [rehypeKatex, { strict: "ignore", maxSize: 10, maxExpand: 200, errorColor: "inherit" }],
-  rehypeHighlight,
-];
+const REHYPE: Options["rehypePlugins"] = [[rehypeHighlight, { plainText: ["math"] }]];
 
-// A model can be talked into putting private text in an address, so nothing it writes is fetched or followed.
-const INERT: Components = {
+const COMPONENTS: Components = {
+  code: ({ className, children }) =>
+    className?.includes("language-math") ? (
+      <Formula source={String(children)} display={!className.includes("math-inline")} />
+    ) : (
+      <code className={className}>{children}</code>
+    ),
+  // A model can be talked into putting private text in an address, so nothing it writes is fetched or followed.
   a: ({ href, children }) => (
     <>
       <u>{children}</u>
@@ -26,7 +28,7 @@ const INERT: Components = {
 
 export default function Markdown({ text }: { text: string }) {
   return (
-    <ReactMarkdown remarkPlugins={REMARK} rehypePlugins={REHYPE} components={INERT}>
+    <ReactMarkdown remarkPlugins={REMARK} rehypePlugins={REHYPE} components={COMPONENTS}>
       {normaliseMaths(text)}
     </ReactMarkdown>
   );

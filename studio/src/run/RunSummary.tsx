@@ -15,6 +15,8 @@ interface Props {
 export function RunSummary({ run, colours, side }: Props) {
   const { result } = run;
   const votes = result && !["text", "code"].includes(result.kind) ? Object.entries(result.votes) : [];
+  // The badge says it in less room.
+  const warnings = result?.warnings.filter((text) => !text.startsWith("These replies are simulated"));
   const colourOf = (answer: string) =>
     colours.get(run.turns.find((turn) => turn.answer === answer)?.group ?? -1);
   return (
@@ -37,14 +39,18 @@ export function RunSummary({ run, colours, side }: Props) {
             {votes.length > TALLIED && <span className="muted">+{votes.length - TALLIED} more</span>}
             {result.tie && <span className="badge warn">tie, broken by the seed</span>}
             {result.oracle && <span className="badge warn">used the oracle</span>}
-            {result.simulated && <span className="badge accent">simulated</span>}
+            {result.simulated && (
+              <span className="badge accent" title="No real model answered.">
+                simulated
+              </span>
+            )}
           </>
         )}
       </div>
       <div className="run-summary-line run-facts">
         <CostLine cost={run.cost} seconds={result?.seconds} />
         <span>
-          {run.graph} · seed {run.seed}
+          {side ? (run.model ?? run.graph) : `${run.graph} · seed ${run.seed}`}
           {result && ` · stopped: ${result.stop_reason}`}
         </span>
       </div>
@@ -53,7 +59,7 @@ export function RunSummary({ run, colours, side }: Props) {
           {run.error}
         </p>
       )}
-      {result?.warnings.map((warning) => (
+      {warnings?.map((warning) => (
         <p key={warning} className="notice warn">
           {warning}
         </p>

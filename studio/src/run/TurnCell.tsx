@@ -19,7 +19,13 @@ export const TurnCell = memo(({ turn, open, flipped, colour, selected, read, tab
     ? { look: "open", Icon: undefined, label: turn.text.slice(-40).trim() || "thinking…" }
     : gist(turn);
   const stored = turn.stored && turn.calls.length > 0;
-  const facts = [label, flipped && "changed", ...turn.flags, stored && "from the store", read && "was read"];
+  const facts = [
+    turn.type === "position" ? label : `${turn.type}, ${label}`,
+    flipped && "changed",
+    ...turn.flags,
+    stored && "from the store",
+    read && "was read",
+  ];
   const summary = `${turn.agent}, round ${turn.round}: ${facts.filter(Boolean).join(", ")}`;
   return (
     <button

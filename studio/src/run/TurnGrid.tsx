@@ -45,7 +45,7 @@ export function TurnGrid({ run, colours, opened, onOpen }: Props) {
             <th scope="col">Agent</th>
             {columns.map(({ round, nodes }) => (
               <th key={round} scope="col" title={nodes.join(", ")}>
-                Round {round} <small>{nodes.join(", ")}</small>
+                Round {round} <small>{nodes.map((node) => node.split("/").at(-1)).join(", ")}</small>
               </th>
             ))}
           </tr>

@@ -29,7 +29,7 @@ export function gist({ type, data, error, answer, flags, text, agent }: Turn): G
         ? { look: "passed", Icon: CircleCheck, label: "passed" }
         : { look: "refuted", Icon: CircleX, label: "failed" };
     case "critique": {
-      const label = agent === "person" ? "rejected" : `${data.severity ?? ""} critique`.trim();
+      const label = agent === "person" ? "rejected" : String(data.severity ?? "critique");
       return { look: "critique", Icon: MessageSquareWarning, label };
     }
     case "verdict": {
