@@ -1,6 +1,6 @@
 import "@xyflow/react/dist/base.css";
 import "./canvas.css";
-import { Background, getViewportForBounds, type OnConnectEnd, ReactFlow, useReactFlow } from "@xyflow/react";
+import { getViewportForBounds, type OnConnectEnd, ReactFlow, useReactFlow } from "@xyflow/react";
 import { Maximize, Minus, MousePointerClick, Plus, WandSparkles } from "lucide-react";
 import { type DragEvent, type KeyboardEvent, useEffect, useEffectEvent, useRef } from "react";
 import { add, connect, tidy } from "./commands";
@@ -39,7 +39,7 @@ export function Canvas() {
     if (!frame.current || !points.length) return;
     const [xs, ys] = [points.map(({ x }) => x), points.map(({ y }) => y)];
     // The margins leave room for the wires that go round, and for the tools in the corner.
-    const [x, y] = [Math.min(...xs) - 34, Math.min(...ys) - 36];
+    const [x, y] = [Math.min(...xs) - 34, Math.min(...ys) - 44];
     const bounds = { x, y, width: Math.max(...xs) + WIDTH + 34 - x, height: Math.max(...ys) + 170 - y };
     const { clientWidth, clientHeight } = frame.current;
     flow.setViewport(getViewportForBounds(bounds, clientWidth, clientHeight, MIN_ZOOM, 1, 0.02));
@@ -99,9 +99,7 @@ export function Canvas() {
         multiSelectionKeyCode={MULTI_SELECT}
         minZoom={MIN_ZOOM}
         maxZoom={1.75}
-      >
-        <Background gap={20} />
-      </ReactFlow>
+      />
       {cards.length ? (
         <div className="ed-canvas-tools">
           <IconButton icon={Minus} label="Zoom out" onClick={() => flow.zoomOut()} />
@@ -116,8 +114,8 @@ export function Canvas() {
           <MousePointerClick size={28} aria-hidden />
           <h2>Drag a step here</h2>
           <p>
-            Begin with <b>generate</b>, or with a whole graph such as <b>debate</b>. Add the next step, then
-            drag from the dot on one step's exit to the other.
+            Begin with <b>generate</b>, or with a whole graph such as <b>debate</b> from the Graphs tab. Add
+            the next step, then drag from the dot on one step's exit to the other.
           </p>
         </div>
       )}

@@ -14,8 +14,6 @@ import { Preview } from "./Preview";
 import { useFile } from "./useFile";
 import { asMapping } from "./yamlEdit";
 
-const COMMON = ["question", "choices", "tests", "kind", "name", "round", "fresh", "notes", "words"];
-
 interface Props {
   what: "prompt" | "agent";
   name: string;
@@ -32,7 +30,7 @@ export function FileDialog({ what, name, node, onUse, onClose }: Props) {
   const [asking, setAsking] = useState<"name" | "discard">();
   const path = (file: string) => `${folder}/${file}.${what === "prompt" ? "md" : "yaml"}`;
   const own = kinds().find((kind) => kind.name === node.kind)?.variables ?? [];
-  const variables = new Set([...own, ...Object.keys(asMapping(node.settings.vars)), ...COMMON]);
+  const variables = new Set([...own, ...Object.keys(asMapping(node.settings.vars))]);
   const conflict = opened?.conflict;
 
   async function saveAs(fresh: string) {

@@ -66,9 +66,11 @@ export function Inspector({ library, text, yaml, setYaml }: Props) {
                 <CircleAlert size={14} aria-hidden />
                 <span>
                   <b>
+                    {problem.node && `${problem.node}, `}
                     {problem.here
-                      ? `Line ${problem.line}`
+                      ? `line ${problem.line}`
                       : `${problem.file.split(/[\\/]/).at(-1)}:${problem.line}`}
+                    :
                   </b>{" "}
                   <Prose text={problem.message} />
                 </span>

@@ -43,9 +43,7 @@ function CardView({ id, data: { node, summary, start } }: NodeProps<Card>) {
           </div>
         ))}
       </div>
-      {problem && (
-        <div className="ed-node-problem">{problem.replace(/^nodes\.[^:]*: /, "").replaceAll("`", "")}</div>
-      )}
+      {problem && <div className="ed-node-problem">{problem.replaceAll("`", "")}</div>}
     </div>
   );
 }

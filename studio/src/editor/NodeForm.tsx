@@ -27,10 +27,11 @@ function orderedFields(kind: NodeKind, kinds: NodeKind[]) {
 function innerParams(name: unknown, given: Mapping, library: Library): Schema | undefined {
   const inner = library.graphs.find((graph) => graph.name === name);
   if (!inner) return undefined;
-  const strays = Object.fromEntries(Object.keys(given).map((key) => [key, null]));
-  const fields = Object.entries({ ...inner.params, ...strays, ...inner.params });
+  // One that the graph lacks is shown too, so that it can be cleared.
+  const strays = Object.fromEntries(Object.keys(given).map((key) => [key, inner.params[key]]));
+  const fields = Object.entries({ ...inner.params, ...strays });
   const properties = Object.fromEntries(fields.map(([key, value]) => [key, schemaOfParam(key, value)]));
-  return { type: "object", format: "unfolded", description: `Those of ${inner.name}`, properties };
+  return { type: "object", format: "unfolded", description: `Passed to ${inner.name}`, properties };
 }
 
 export function NodeForm({ node, library }: { node: GraphNode; library: Library }) {

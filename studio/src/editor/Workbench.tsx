@@ -3,7 +3,7 @@ import { ReactFlowProvider } from "@xyflow/react";
 import { useCallback, useEffect, useMemo, useState } from "react";
 import { RunPanel } from "../run/RunPanel";
 import { api } from "../shared/api";
-import type { Library } from "../shared/types";
+import type { Checked, Library } from "../shared/types";
 import { Canvas } from "./Canvas";
 import { ConflictDialog } from "./ConflictDialog";
 import { followDisk, save, saveAs, takeTheirs } from "./disk";
@@ -17,11 +17,19 @@ import { Toolbar } from "./Toolbar";
 import { useAnswer } from "./useAnswer";
 import { useShortcuts } from "./useShortcuts";
 
+/** The checker's words for an empty graph are meant for someone who writes the file by hand. */
+const NO_STEPS: Checked = {
+  problems: [{ file: "", line: 1, message: "add a first step from the palette.", node: null, here: true }],
+  calls: null,
+  needs_gold: false,
+};
+
 export function Workbench({ library, name }: { library: Library; name: string }) {
   const text = useDrafts((state) => openSheet(state)?.text ?? "");
   const conflict = useDrafts((state) => state.conflict);
   const broken = useDrafts((state) => state.broken);
   const error = useDrafts((state) => state.error);
+  const empty = useDrafts((state) => !state.graph.nodes.length && !state.broken);
   const [yaml, setYaml] = useState(false);
   const [dialog, setDialog] = useState<"name" | "export" | "conflict">();
   const draft = useMemo(() => ({ name, text }), [name, text]);
@@ -86,7 +94,7 @@ export function Workbench({ library, name }: { library: Library; name: string })
       </div>
       <Inspector library={library} text={text} yaml={yaml} setYaml={setYaml} />
       <div className="ed-dock">
-        <RunPanel draft={draft} checked={checked} />
+        <RunPanel draft={draft} checked={empty ? NO_STEPS : checked} />
       </div>
       {dialog === "export" && <ExportDialog draft={draft} onClose={close} />}
       {dialog === "name" && (

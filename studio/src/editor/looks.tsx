@@ -45,7 +45,7 @@ export const LOOKS: Record<string, Look> = {
     icon: MessagesSquare,
     hue: 245,
     blurb: "Read peers, answer again",
-    summary: (s) => `${list(s.edges).length ? "custom" : s.topology}, ${s.order}`,
+    summary: (s) => `${Object.keys(s.edges ?? {}).length ? "custom" : s.topology}, ${s.order}`,
   },
   vote: {
     icon: Vote,
@@ -57,7 +57,8 @@ export const LOOKS: Record<string, Look> = {
     icon: Repeat,
     hue: 70,
     blurb: "Loop a few times",
-    summary: (s) => `up to ${s.times} ×${s.until === "none" ? "" : `, until ${s.until}`}`,
+    summary: (s) =>
+      `${s.times === 1 ? "once" : `${s.times} times`}${s.until === "none" ? "" : `, or until ${s.until}`}`,
   },
   critique: {
     icon: ScanSearch,

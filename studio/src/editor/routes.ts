@@ -57,7 +57,9 @@ export function routeWires(nodes: GraphNode[], positions: Positions): Route[] {
         const path = `M${a.x} ${a.y}C${middle.x} ${a.y} ${middle.x - 6} ${b.y} ${b.x - 6} ${b.y}L${b.x} ${b.y}`;
         return [{ from, exit, to, path, middle, loop: false }];
       }
+      // Branches go down, so a loop that goes over the top crosses none of them.
       const detour = (y: number) =>
+        (back && y > Math.max(a.y, b.y) ? 160 : 0) +
         Math.abs(y - a.y) +
         Math.abs(y - b.y) +
         200 *
