@@ -1,0 +1,1 @@
+"""Starting a model server, and pointing the workspace at it."""
