@@ -1,6 +1,7 @@
 """An OpenAI-compatible server on loopback that says what a test tells it to."""
 
 import asyncio
+import json
 import threading
 from dataclasses import dataclass, field
 
@@ -22,7 +23,7 @@ class Seen:
 
     @property
     def text(self):
-        return "\n".join(message["content"] or "" for message in self.messages)
+        return "\n".join(message.get("content") or "" for message in self.messages)
 
     @property
     def last(self):
@@ -58,6 +59,11 @@ GARBAGE = object()
 
 def answering(answer):
     return lambda seen: f"I reason as {seen.mark}.\nAnswer: {answer}"
+
+
+def calling(name, /, **arguments):
+    call = {"id": "call_1", "type": "function", "function": {"name": name, "arguments": json.dumps(arguments)}}
+    return Say(None, "tool_calls", extra={"tool_calls": [call]})
 
 
 def in_turn(*replies):

@@ -5,9 +5,14 @@ import runpy
 from pathlib import Path
 
 import pytest
+from autogen_ext.models.openai import OpenAIChatCompletionClient
 from langchain_core.language_models import FakeListChatModel
+from serving import serving
 
+from moot.models.options import Options
 from moot.nodes import node_kinds
+from moot.server.completions import completions_app
+from moot.server.guard import Access
 from moot.spec import load_spec
 from moot.workspace import Agent, Document, Settings, Workspace
 
@@ -51,3 +56,15 @@ def test_the_example_node_kind(ask, write):
         assert ask("g").calls == 2
     finally:
         del node_kinds()["answered"]
+
+
+@pytest.mark.parametrize("page", ["langchain", "autogen", "openai"])
+def test_the_integration_examples(page, server, workspace, monkeypatch, capsys):
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+    info = dict.fromkeys(("vision", "function_calling", "json_output", "structured_output"), True)
+    client = OpenAIChatCompletionClient(model="m", api_key="k", model_info={**info, "family": "unknown"})
+    names = {"model_client": client}
+    with serving(completions_app(workspace, Options.of(), Access())) as url:
+        for block in blocks(f"docs/integrations/{page}.md", "python"):
+            exec(block.replace("http://127.0.0.1:8080", url), names)
+            assert "42" in capsys.readouterr().out

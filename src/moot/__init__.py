@@ -8,13 +8,26 @@ from moot.errors import InputError, MootError, RunError
 if TYPE_CHECKING:
     from moot.answers import extract
     from moot.engine import Pipeline, Steps, load
+    from moot.integrations.chat_model import ChatMoot
     from moot.result import Result
     from moot.state import State
 
-__all__ = ["InputError", "MootError", "Pipeline", "Result", "RunError", "State", "Steps", "extract", "load"]
+__all__ = [
+    "ChatMoot",
+    "InputError",
+    "MootError",
+    "Pipeline",
+    "Result",
+    "RunError",
+    "State",
+    "Steps",
+    "extract",
+    "load",
+]
 
 # LangGraph takes seconds to import, which `moot --help` and `moot.extract` should not pay.
 _LATE = {
+    "ChatMoot": "moot.integrations.chat_model",
     "extract": "moot.answers",
     "load": "moot.engine",
     "Pipeline": "moot.engine",

@@ -25,6 +25,10 @@ class CallError(RunError):
     """One call failed for good. Other calls may still succeed."""
 
 
+class ContextOverflow(CallError):
+    """The request does not fit the model's context."""
+
+
 class BudgetError(RunError):
     """A call was not sent, because it would overrun the budget."""
 

@@ -7,7 +7,7 @@ threads, servers. So every node runs on this one, and the sync API is a wait for
 import asyncio
 import os
 import threading
-from collections.abc import Callable, Coroutine
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Coroutine, Iterator
 from concurrent.futures import Future
 from contextvars import ContextVar
 from typing import Any, TypeVar
@@ -91,3 +91,19 @@ def wait(work: Coroutine[Any, Any, T]) -> T:
     finally:
         if future.cancel():
             ended.wait(5)
+
+
+def iterate(items: AsyncIterator[T]) -> Iterator[T]:
+    """The sync form of an async generator. Leaving it early closes the generator."""
+
+    async def step() -> list[T]:
+        async for item in items:
+            return [item]
+        return []
+
+    try:
+        while taken := wait(step()):
+            yield taken[0]
+    finally:
+        if isinstance(items, AsyncGenerator):
+            wait(items.aclose())

@@ -1,12 +1,30 @@
 """The one state that every protocol shares. It is plain JSON, so any checkpointer can keep it."""
 
 from collections.abc import Iterable
-from typing import Annotated, Any, Literal, TypedDict, TypeVar
+from typing import Annotated, Any, Literal, NotRequired, TypedDict, TypeVar
 
 from moot.answers import Kind
 
 T = TypeVar("T")
 TurnType = Literal["position", "note", "critique", "verdict", "evidence"]
+
+
+class Message(TypedDict):
+    role: str
+    content: str
+    tool_calls: NotRequired[list[dict[str, Any]]]
+    tool_call_id: NotRequired[str]
+
+
+class Chat(TypedDict):
+    """The conversation around a question that came from a chat application, in OpenAI's form."""
+
+    system: str
+    before: list[Message]
+    after: list[Message]  # tool calls since the question, and their results
+    tools: list[dict[str, Any]]
+    tool_choice: Any
+    schema: dict[str, Any] | None
 
 
 class Task(TypedDict):
@@ -16,11 +34,7 @@ class Task(TypedDict):
     kind: Kind
     choices: list[str]
     tests: str | None  # the visible ones
-
-
-class Message(TypedDict):
-    role: str
-    content: str
+    chat: Chat | None
 
 
 class Usage(TypedDict):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from string import ascii_uppercase
+from typing import Any
 
 from moot.answers import KINDS, Kind
 from moot.errors import InputError, suggest
@@ -12,7 +13,7 @@ MAX_QUESTION_CHARACTERS = 1_000_000
 
 def make_task(given: object, default_kind: Kind = "auto") -> Task:
     """From a question, or a mapping with `question` and, if wanted, `kind`, `choices` and `tests`."""
-    fields = given if isinstance(given, Mapping) else {"question": given}
+    fields: Mapping[str, Any] = given if isinstance(given, Mapping) else {"question": given}
     if unknown := sorted(set(fields) - set(Task.__annotations__)):
         raise InputError(f"Unknown input '{unknown[0]}'. {suggest(unknown[0], Task.__annotations__)}")
     question, kind, choices = (
@@ -38,4 +39,10 @@ def make_task(given: object, default_kind: Kind = "auto") -> Task:
         raise InputError("`tests` must be the text of a Python file of tests.")
     if kind == "auto":
         kind = "choice" if choices else "code" if tests else default_kind
-    return {"question": question.strip(), "kind": kind, "choices": choices, "tests": tests}
+    return {
+        "question": question.strip(),
+        "kind": kind,
+        "choices": choices,
+        "tests": tests,
+        "chat": fields.get("chat"),
+    }

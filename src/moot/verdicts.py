@@ -32,7 +32,7 @@ def read_severity(reply: str) -> Severity | None:
     return "major" if last[1].lower() == "major" else "minor"
 
 
-def _objects(text: str) -> list[str]:
+def object_spans(text: str) -> list[str]:
     """The outermost {...} spans, the last one perhaps left open by a token limit."""
     spans, depth, start, quoted = [], 0, 0, False
     for token in re.finditer(r'\\.|["{}]', text):
@@ -56,7 +56,7 @@ def read_objects(reply: str, quoted: Sequence[str] = ()) -> Iterator[dict[str, A
 
     text = visible(reply).strip()
     others = ["".join(other.split()) for other in quoted]
-    for span in _objects(text)[: -_MOST_OBJECTS - 1 : -1]:
+    for span in object_spans(text)[: -_MOST_OBJECTS - 1 : -1]:
         alone = len(text) - len(span) <= len("```json\n\n```")
         if len(span) > _LONGEST_OBJECT or (
             not alone and any("".join(span.split()) in other for other in others)

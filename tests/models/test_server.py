@@ -131,3 +131,45 @@ def test_with_several_models_on_offer_one_must_be_named(ask, server):
     server.models = [{"id": "b"}, {"id": "a"}]
     with pytest.raises(moot.InputError, match=r"-m.*a, b"):
         ask("single")
+
+
+def wordy(seen):
+    return f"{seen.mark} " + "and so on " * 100 + f"\nAnswer: {seen.index}"
+
+
+@pytest.mark.parametrize("listed", [None, 2000])
+def test_on_overflow_the_oldest_peer_text_is_cut_and_never_the_question(ask, server, listed):
+    server.models = [{"id": "scripted", "max_model_len": listed}]
+    overflow = Fail(400, "This model's maximum context length is 2000 tokens.")
+    server.script = lambda seen: overflow if len(seen.text) > 6000 else wordy(seen)
+    question = "Why? " * 40 + "Say."
+    result = ask("debate:agents=3", question)
+    assert (result.failed, [turn["flags"] for turn in result.turns]) == (0, [[]] * 6 + [["shortened"]] * 3)
+    request = server.request_of(result.turns[-1])
+    assert ("[...]" in request.messages[3]["content"], request.text.count(question)) == (True, 3)
+
+
+def test_a_declared_context_is_kept_to_without_waiting_for_an_error(ask, server, write):
+    write("moot.yaml", f"{{endpoint: a, endpoints: {{a: {{base_url: '{server.url}', context: 1500}}}}}}")
+    server.script = wordy
+    result = ask("debate:agents=3,rounds=1", base_url=None)
+    assert (result.turns[-1]["flags"], len(server.seen)) == (["shortened"], 6)
+
+
+def test_a_question_that_cannot_fit_fails_with_the_fix(ask, server):
+    server.script = lambda seen: Fail(400, "the request exceeds the available context size")
+    with pytest.raises(moot.RunError, match="longer context"):
+        ask("single")
+
+
+def test_questions_spread_over_replicas_and_each_stays_on_one(server, other_server, dead_url, write):
+    write(
+        "moot.yaml",
+        f"{{endpoint: a, endpoints: {{a: {{base_url: ['{server.url}', '{other_server.url}', '{dead_url}']}}}}}}",
+    )
+    results = moot.load("debate", agents=2, rounds=1).batch([f"Q{n}?" for n in range(12)])
+    here, there = (
+        {seen.messages[1]["content"] for seen in replica.seen} for replica in (server, other_server)
+    )
+    assert (len(here | there), here & there, sum(result.failed for result in results)) == (12, set(), 0)
+    assert here and there

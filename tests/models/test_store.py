@@ -53,6 +53,12 @@ def test_the_key_is_sent_and_never_stored(ask, server, workspace, monkeypatch):
     assert not any(b"very-secret" in path.read_bytes() for path in (workspace / ".moot").iterdir())
 
 
+def test_a_key_passed_as_an_argument_is_not_stored_either(ask, server, workspace):
+    ask("single", api_key="sk-very-secret")
+    assert server.seen[0].headers["Authorization"] == "Bearer sk-very-secret"
+    assert not any(b"very-secret" in path.read_bytes() for path in (workspace / ".moot").iterdir())
+
+
 def test_a_store_from_a_newer_moot_is_refused_untouched(ask, workspace):
     (workspace / ".moot").mkdir()
     path = workspace / ".moot" / "moot.db"

@@ -1,6 +1,6 @@
 """Every command and flag."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import REMAINDER, ArgumentParser, Namespace
 from typing import Any
 
 KINDS = ("auto", "number", "choice", "math", "short", "text", "code")
@@ -174,6 +174,18 @@ def parser() -> ArgumentParser:
     studio = command("studio", "draw, run and compare graphs in a browser", json=False)
     studio.add_argument("--no-browser", action="store_true", help="only print the address")
     _add_listening_flags(studio, 7860)
+
+    vllm = command("vllm", "start vLLM, and make it this workspace's endpoint while it runs", json=False)
+    vllm.add_argument("model", metavar="MODEL", help="a hub name or a folder")
+    vllm.add_argument("--port", type=int, default=8000, help="default: 8000")
+    vllm.add_argument("--no-gpu-check", action="store_true", help="for a vLLM built for a CPU or a TPU")
+    vllm.add_argument("flags", nargs=REMAINDER, metavar="-- FLAG", help="passed on to `vllm serve`")
+
+    _add_model_flags(command("doctor", "try the endpoint, the sandbox and MLflow for what would spoil a run"))
+
+    serve = command("serve", "serve each graph as a model on an OpenAI-compatible API", json=False)
+    serve.add_argument("--max-requests", type=int, default=64, metavar="N", help="the most at once (default: 64)")
+    _add_listening_flags(serve, 8080)
 
     ui = command("ui", "open the local MLflow UI", json=False)
     ui.add_argument("--port", type=int, default=5000)

@@ -19,6 +19,7 @@ from moot.nodes import Entry, Speaking, Speech
 from moot.nodes.base import POSITIONS
 from moot.spec import Placed
 from moot.state import Outcome, State, Turn, total_usage
+from moot.structured import is_calls, must_be_structured, read_structured
 from moot.transcript import Transcript, spoken
 from moot.voting import Tally
 
@@ -106,7 +107,10 @@ class NodeContext(Counting):
 
     def _read_answer(self, turn: Turn) -> None:
         if turn["type"] == "position" and turn["error"] is None:
-            choices = self.task["choices"] or None
+            choices, chat = self.task["choices"] or None, self.task["chat"]
+            turn["answer"] = read_structured(turn["text"], chat) if chat else None
+            if turn["answer"] or (chat and (must_be_structured(chat) or is_calls(turn["text"]))):
+                return
             turn["answer"] = extract(turn["text"], self.kind, choices, truncated="truncated" in turn["flags"])
 
     async def _utter(self, utterance: Utterance) -> bool:
@@ -146,7 +150,13 @@ class NodeContext(Counting):
             self._add(turn)
         taken = [turn for turn in turns if turn["type"] == "position" and turn["error"] is None]
         if taken and self.kind == "auto":
-            self.kind = infer_kind(self.task["question"], [turn["text"] for turn in taken])
+            chat = self.task["chat"]
+            prose = [
+                turn["text"]
+                for turn in taken
+                if not (chat and (must_be_structured(chat) or is_calls(turn["answer"])))
+            ]
+            self.kind = infer_kind(self.task["question"], prose) if prose else "text"
             for turn in taken:
                 self._read_answer(turn)
         errors = [utterance.error for utterance in utterances if utterance.error]

@@ -2,12 +2,14 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from moot import loop
 from moot.answers import Kind, equivalent
 from moot.engine.services import TESTS_TOOL, Services
 from moot.state import Task, Turn
+from moot.structured import is_calls, must_be_structured
 from moot.tools.base import Evidence, ToolInput
 from moot.voting import Tally, central, overlap, plurality
 
@@ -45,8 +47,28 @@ class Counting:
             texts, similarity.over([text for text in texts if text]) if similarity.set_up else overlap, lot
         )
 
+    def _most_typical(self, answers: Sequence[str | None], tied: Tally) -> Tally:
+        """JSON with a free-text field rarely matches exactly, so a tie goes to the one most like the rest."""
+
+        def rank(members: list[int]) -> tuple[int, float]:
+            return len(members), round(
+                sum(overlap(str(answers[members[0]]), other) for other in answers if other), 9
+            )
+
+        return replace(tied, groups=sorted(tied.groups, key=rank, reverse=True))
+
     async def count(self, answers: Sequence[str | None]) -> Tally:
         lot = f"{self.seed}|{self.task['question']}"
+        if chat := self.task["chat"]:
+            # First whether to call a tool at all, so that agents who word a reply differently still count together.
+            callers = sum(map(is_calls, answers))
+            calling = 2 * callers > len(answers) or (
+                callers and not any(a for a in answers if not is_calls(a))
+            )
+            answers = [answer if is_calls(answer) == bool(calling) else None for answer in answers]
+            if calling or must_be_structured(chat):
+                exact = plurality(answers, str.__eq__, lot)
+                return self._most_typical(answers, exact) if exact.tie else exact
         if self.kind == "code" and self.task["tests"]:
             return plurality(await self._behaviours(answers), str.__eq__, lot)
         tally: Tally = await self.compute(

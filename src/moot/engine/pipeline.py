@@ -2,20 +2,25 @@
 
 import asyncio
 import os
+import re
 import secrets
 import time
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from langchain_core.runnables import Runnable, RunnableConfig
+from langchain_core.language_models import LanguageModelInput
+from langchain_core.messages import AIMessage
+from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
 from langchain_core.runnables.config import ensure_config, patch_config
+from langchain_core.tools import BaseTool, StructuredTool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 
 from moot import loop
 from moot.engine.compiler import RECURSION_LIMIT, compile_graph, first_state
 from moot.engine.gold import Gold
+from moot.engine.inputs import task_fields
 from moot.engine.results import summarize
 from moot.engine.services import Services, as_tools
 from moot.engine.session import SESSION, Halted, Observer, Session
@@ -24,12 +29,12 @@ from moot.models.options import Options
 from moot.nodes.kinds.human import read_reply
 from moot.result import Result
 from moot.spec import GraphSpec, load_spec
-from moot.state import State
+from moot.state import State, Turn
 from moot.store import StoredRun
 from moot.tracking import Tracker
 from moot.workspace import Workspace
 
-Question = str | Mapping[str, Any]
+Question = LanguageModelInput | Mapping[str, Any]
 
 
 @dataclass
@@ -40,9 +45,23 @@ class _Run:
     id: str
     started: float = field(default_factory=time.time)
 
+    @property
+    def nested(self) -> bool:
+        """Whether it is a step of the caller's own LangGraph."""
+        return "checkpoint_ns" in self.config.get("configurable", {})
+
+
+class _News(Observer):
+    def __init__(self) -> None:
+        self.queue: asyncio.Queue[Turn | None] = asyncio.Queue()
+        self._loop = asyncio.get_running_loop()
+
+    def turn_ended(self, turn: Turn) -> None:
+        self._loop.call_soon_threadsafe(self.queue.put_nowait, turn)
+
 
 class Pipeline(Runnable[Question, Result]):
-    """Takes a question, or a mapping with `question` and any of `kind`, `choices`, `tests` and `gold`."""
+    """Takes a question, chat messages, or a mapping with `question` and any of `kind`, `choices`, `tests` and `gold`."""
 
     def __init__(self, spec: GraphSpec, services: Services, *, track: bool = True) -> None:
         services.admit(spec)
@@ -54,11 +73,71 @@ class Pipeline(Runnable[Question, Result]):
         self.graph = compile_graph(spec, services, self._saver)
 
     def invoke(self, input: Question, config: RunnableConfig | None = None, **kwargs: Any) -> Result:
-        return loop.wait(self.ainvoke(input, config, **kwargs))
+        run = self._begin(input, config, **kwargs)
+        return loop.wait(self._advance(run, run.state, blocking=run.nested))
 
     async def ainvoke(self, input: Question, config: RunnableConfig | None = None, **kwargs: Any) -> Result:
-        run = self._begin(input, config, kwargs.get("observer"), kwargs.get("run_id"))
+        run = self._begin(input, config, **kwargs)
         return await self._advance(run, run.state)
+
+    async def astream(
+        self, input: Question, config: RunnableConfig | None = None, **kwargs: Any
+    ) -> AsyncIterator[Result]:
+        """The result so far after each turn, with `stop_reason` "running", and then the final one."""
+        news = _News()
+        run = self._begin(input, config, **{**kwargs, "observer": news})
+        work = asyncio.create_task(self._advance(run, run.state))
+        work.add_done_callback(lambda _: news.queue.put_nowait(None))
+        try:
+            turns: dict[str, Turn] = {}
+            while turn := await news.queue.get():
+                turns[turn["id"]] = turn
+                so_far: State = {**run.state, "turns": turns, "stop_reason": "running", "result": None}
+                yield summarize(run.id, self._spec, so_far, run.session, time.time() - run.started)
+            yield await work
+        finally:
+            work.cancel()
+
+    def stream(
+        self, input: Question, config: RunnableConfig | None = None, **kwargs: Any
+    ) -> Iterator[Result]:
+        yield from loop.iterate(self.astream(input, ensure_config(config), **kwargs))
+
+    def as_tool(
+        self, args_schema: Any = None, *, name: str | None = None, description: str | None = None, **_: Any
+    ) -> BaseTool:
+        """A tool that takes a question. Its content is the winning reply, and its artifact the whole result."""
+
+        def ask(question: str) -> tuple[str, Result]:
+            return (result := self.invoke(question)).text, result
+
+        async def ask_async(question: str) -> tuple[str, Result]:
+            return (result := await self.ainvoke(question)).text, result
+
+        return StructuredTool.from_function(
+            ask,
+            ask_async,
+            name or "moot_" + re.sub(r"\W", "_", self._spec.name.partition(":")[0], flags=re.ASCII)[:58],
+            description or f"Answers a hard, self-contained question with care. {self._spec.description}",
+            args_schema=args_schema,
+            response_format="content_and_artifact",
+        )
+
+    def as_node(
+        self, input_key: str = "question", output_key: str = "answer"
+    ) -> Runnable[Any, dict[str, Any]]:
+        """A node for the caller's own StateGraph, whose checkpointer then covers each step of this graph."""
+
+        def update(result: Result) -> dict[str, Any]:
+            return {output_key: [AIMessage(result.text)] if output_key == "messages" else result.answer}
+
+        return (
+            RunnableLambda(
+                lambda state: state[input_key] if isinstance(state, Mapping) else getattr(state, input_key)
+            )
+            | self
+            | update
+        )
 
     def resume(self, paused: Result, reply: bool | Mapping[str, Any]) -> Result:
         """Go on from a `human` node: True approves, `{"comment": ...}` rejects, `{"edit": ...}` replaces."""
@@ -73,22 +152,37 @@ class Pipeline(Runnable[Question, Result]):
         return await self._advance(self._paused.pop(paused.run_id), Command(resume=checked))
 
     def _begin(
-        self, given: Question, config: RunnableConfig | None, observer: Observer | None, run_id: str | None
+        self,
+        given: Question,
+        config: RunnableConfig | None,
+        *,
+        observer: Observer | None = None,
+        run_id: str | None = None,
+        seed: int | None = None,
+        reply_tokens: int | None = None,
+        model: str | None = None,
     ) -> _Run:
-        fields = dict(given) if isinstance(given, Mapping) else {"question": given}
+        fields = task_fields(given)
         gold = fields.pop("gold", None)
-        state = first_state(self._spec, fields, self._services.options.seed)
+        state = first_state(self._spec, fields, self._services.options.seed if seed is None else seed)
         session = Session.start(self._services, observer)
+        session.reply_tokens, session.model = reply_tokens, model
         if gold is not None:
             session.gold = Gold.read(gold, state["task"]["choices"])
         run = _Run(state, session, ensure_config(config), run_id or secrets.token_hex(6))
-        own = {SESSION: session, **({"thread_id": run.id} if self._saver else {})}
+        own = {SESSION: session, **({"thread_id": run.id} if self._saver and not run.nested else {})}
         run.config = patch_config(run.config, recursion_limit=RECURSION_LIMIT, configurable=own)
         return run
 
-    async def _advance(self, run: _Run, given: State | Command[Any]) -> Result:
+    async def _advance(self, run: _Run, given: State | Command[Any], *, blocking: bool = False) -> Result:
+        """`blocking` is for a caller's graph that runs synchronously, whose checkpointer may have no async side."""
         try:
-            final: Any = await self.graph.ainvoke(given, run.config)
+            work = (
+                asyncio.to_thread(lambda: self.graph.invoke(given, run.config))
+                if blocking
+                else self.graph.ainvoke(given, run.config)
+            )
+            final: Any = await work
             if interrupts := final.pop("__interrupt__", None):
                 self._paused[run.id] = run
                 run.state = final
@@ -146,11 +240,12 @@ def load(
     """Load a graph by name or path, as a Runnable.
 
     `settings` holds the graph's parameters and any of: `model` (a name or a LangChain chat model),
-    `model_name`, `base_url`, `seed`, `concurrency`, `timeout`, `retries`, `max_calls`,
+    `model_name`, `base_url`, `api_key`, `seed`, `concurrency`, `timeout`, `retries`, `max_calls`,
     `max_total_tokens`, `reply_tokens`, `temperature`, `tools` (LangChain tools or retrievers by
-    name), `docs`, `embeddings` and `unsandboxed`.
+    name), `seats` (chat models or AutoGen seats by agent), `docs`, `embeddings` and `unsandboxed`.
     """
     options = Options.of(**{name: settings.pop(name) for name in Options.model_fields if name in settings})
     place = Workspace(workspace)
+    place.seated = set(options.seats)
     spec = load_spec(os.fspath(graph), place, settings, as_tools(options.tools))
     return Pipeline(spec, Services(place, options), track=track)

@@ -12,6 +12,7 @@ from moot.transcript import Transcript
 
 ORACLE = "This used the oracle, which knows the gold answer. It is a diagnostic, not a fair result."
 SIMULATED = "These replies are simulated. No real model answered."
+IDENTICAL = "All samples have identical text, so their vote adds nothing. `moot doctor` checks the server."
 # Short replies such as "Answer: 4" can be identical by right.
 _SHORTEST_SUSPECT = 200
 
@@ -32,7 +33,7 @@ def _warnings(transcript: Transcript, unanswered: list[Turn]) -> Iterator[str]:
         yield f"No answer could be read from {', '.join(turn['agent'] for turn in unanswered)}.{fix}"
     openings = [turn["text"] for turn in transcript if turn["type"] == "position" and turn["step"] == 0]
     if len(openings) > 2 and len(set(openings)) == 1 and len(openings[0]) >= _SHORTEST_SUSPECT:
-        yield "All samples have identical text, so their vote adds nothing. Check the temperature and the server."
+        yield IDENTICAL
 
 
 def summarize(run_id: str, spec: GraphSpec, state: State, session: Session, seconds: float) -> Result:
@@ -51,7 +52,7 @@ def summarize(run_id: str, spec: GraphSpec, state: State, session: Session, seco
         calls=sum(len(turn["calls"]) for turn in transcript.turns),
         tokens=total_usage(turn["usage"] for turn in transcript.turns),
         spent={
-            "calls": len(sent),
+            "calls": sum(span["calls"] for span in session.call_spans if not span["stored"]),
             "tokens": (paid["prompt"] or 0) + (paid["completion"] or 0) if known else None,
         },
         failed=sum(turn["error"] is not None for turn in transcript.turns),

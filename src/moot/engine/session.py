@@ -33,6 +33,7 @@ class Session:
     observer: Observer = field(default_factory=Observer)
     gold: Gold | None = None
     model: str | None = None  # for agents that name none, in place of the default
+    reply_tokens: int | None = None
     rank: int = 0  # the question's place in the queue
     approve: bool | None = None  # stands in for a person, in a rehearsal
     first_slot: int = 0  # shifts every seat, for another independent run of the same graph

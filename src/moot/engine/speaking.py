@@ -2,22 +2,25 @@
 
 import asyncio
 import time
+import zlib
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 from moot.engine.session import Session
-from moot.errors import BudgetError, CallError, EndpointError, MootError
+from moot.engine.shortening import shorten
+from moot.errors import BudgetError, CallError, ContextOverflow, EndpointError, MootError
 from moot.models.backend import Backend
 from moot.models.calls import Call, Request
 from moot.nodes import Speaking, Speech
 from moot.state import Task, Turn, total_usage
-from moot.transcript import Transcript
+from moot.transcript import Transcript, spoken
 from moot.workspace import Agent
 
 # Twice what English needs, so that a speech limit stops a runaway and spares a reply that is a bit over.
 TOKENS_PER_WORD = 3
+SHRINK = 0.75
 
 
 @dataclass
@@ -44,14 +47,17 @@ class Voice:
     def _request(self, node: Speaking, speech: Speech, turn: Turn, agent: Agent) -> Request:
         options = self._gateway.options
         earlier = self._transcript.conversation(speech.follows) if speech.follows else []
-        limit = options.reply_tokens or node.max_tokens or agent.max_tokens
+        chat = self._task["chat"] if turn["type"] == "position" else None
+        limit = self._session.reply_tokens or options.reply_tokens or node.max_tokens or agent.max_tokens
         return Request(
             [*earlier, *turn["messages"]],
             temperature=agent.temperature if options.temperature is None else options.temperature,
             top_p=agent.top_p,
             max_tokens=min(limit, node.words * TOKENS_PER_WORD + 32) if node.words else limit,
             stop_at_answer=turn["type"] == "position" and self._task["kind"] not in ("text", "code"),
-            schema=speech.schema,
+            schema=chat["schema"] if chat else speech.schema,
+            tools=chat["tools"] or None if chat else None,
+            tool_choice=chat["tool_choice"] if chat else None,
         )
 
     async def prepare(
@@ -76,13 +82,39 @@ class Voice:
         """Fill in the turn, or the utterance's error. Raises BudgetError if the call was not allowed."""
         if utterance.error is None:
             try:
-                await self._call(utterance, utterance.request)
+                await self._call_within_context(utterance)
             except (CallError, EndpointError) as error:
                 utterance.error = error
         if utterance.error:
             utterance.turn["error"] = str(utterance.error)
         elif utterance.speech.read and not (await self._read(utterance) or await self._repair(utterance)):
             utterance.turn["flags"].append("fallback")
+
+    def _heard(self, utterance: Utterance) -> list[Turn]:
+        """Every turn that its conversation quotes, oldest first."""
+        follows, turns = utterance.speech.follows, self._session.turns
+        thread = [*(self._transcript.thread(follows) if follows else ()), utterance.turn]
+        return [turns.get(shown) or self._transcript[shown] for turn in thread for shown in turn["shown"]]
+
+    def _shorten(self, utterance: Utterance, most_tokens: int) -> bool:
+        quotes = [spoken(turn) for turn in self._heard(utterance)]
+        if shorter := shorten(utterance.request, quotes, most_tokens, self._task["question"]):
+            utterance.request = shorter
+            utterance.turn["flags"] = list(dict.fromkeys([*utterance.turn["flags"], "shortened"]))
+        return shorter is not None
+
+    async def _call_within_context(self, utterance: Utterance) -> None:
+        # A declared context is kept to beforehand, since that server may truncate and say nothing.
+        if declared := utterance.backend.limits.context:
+            self._shorten(utterance, declared)
+        while True:
+            try:
+                return await self._call(utterance, utterance.request)
+            except ContextOverflow:
+                less = int(utterance.request.most_tokens * SHRINK)
+                known = await utterance.backend.context(utterance.turn["model"])
+                if not self._shorten(utterance, min(less, known or less)):
+                    raise
 
     async def _read(self, utterance: Utterance) -> bool:
         assert utterance.speech.read
@@ -112,9 +144,7 @@ class Voice:
 
     def _metadata(self, utterance: Utterance) -> dict[str, Any]:
         """What the simulated model goes by in place of the prompt."""
-        speech, gold, turns = utterance.speech, self._session.gold, self._session.turns
-        thread = [*(self._transcript.thread(speech.follows) if speech.follows else ()), utterance.turn]
-        heard = [turns.get(shown) or self._transcript[shown] for turn in thread for shown in turn["shown"]]
+        speech, gold, heard = utterance.speech, self._session.gold, self._heard(utterance)
         return {
             **self._task,
             "gold": gold.answer if gold else None,
@@ -129,8 +159,10 @@ class Voice:
         fingerprint = request.fingerprint(turn["model"], slot)
         on_text = partial(session.observer.turn_grew, turn)
         metadata = self._metadata(utterance) if utterance.backend.reads_metadata else {}
-        repeat = self._sent[fingerprint]
-        call = Call(turn["model"], request, fingerprint, self._seed, repeat, on_text, metadata, session.rank)
+        repeat, affinity = self._sent[fingerprint], zlib.crc32(self._task["question"].encode())
+        call = Call(
+            turn["model"], request, fingerprint, self._seed, repeat, on_text, metadata, affinity, session.rank
+        )
         self._sent[fingerprint] += 1
         span = {"turn": turn["id"], "messages": len(turn["messages"]), "start": time.time()}
         reply, stored = None, False
@@ -139,13 +171,14 @@ class Voice:
         finally:
             outcome = {
                 "stored": stored,
+                "calls": reply.calls if reply else 0,
                 "usage": reply and reply.usage,
                 "seconds": reply.seconds if reply else 0,
             }
             session.call_spans.append({**span, **outcome, "end": time.time()})
         turn["text"] = reply.text
-        turn["calls"].append(fingerprint)
+        turn["calls"] += [fingerprint, *(f"{fingerprint}+{n}" for n in range(1, reply.calls))]
         turn["usage"] = total_usage([turn["usage"], reply.usage])
-        turn["flags"] = [flag for flag in turn["flags"] if flag != "truncated"] + [
-            "truncated"
-        ] * reply.truncated
+        turn["flags"] = [flag for flag in turn["flags"] if flag != "truncated"]
+        if reply.truncated:
+            turn["flags"].append("truncated")

@@ -36,6 +36,7 @@ class Steps:
         self, *, kind: Kind = "auto", workspace: str | os.PathLike[str] | None = None, **options: Any
     ) -> None:
         self._services, self._kind = Services(Workspace(workspace), Options.of(**options)), kind
+        self._services.workspace.seated = set(self._services.options.seats)
 
     def node(
         self, kind: str, /, *, default_model: str | None = None, **settings: Any

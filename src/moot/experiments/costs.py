@@ -43,7 +43,7 @@ class Cost:
         models = {turn["id"]: turn["model"] for turn in turns}
         for span in call_spans:
             if span["usage"] and not span["stored"]:
-                self.add(models.get(span["turn"], ""), span["usage"])
+                self.add(models.get(span["turn"], ""), span["usage"], span["calls"])
 
     def mean(self, unit: str) -> float | None:
         """Per question, in `calls`, `tokens` or `price`."""

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from moot.engine.results import IDENTICAL
 from moot.engine.services import TESTS_TOOL, Services
 from moot.errors import InputError
 from moot.experiments.grading import DEFAULT_EXTRACTOR
@@ -22,6 +23,7 @@ from moot.tracking import Tracker
 from moot.workspace import Workspace
 
 TYPE = "experiment"
+_AGAIN_AND_AGAIN = 3
 
 
 def report_folder(store: Store, run_id: str) -> Path:
@@ -105,6 +107,8 @@ class Experiment:
             f"A call failed on {count:,} question(s): {error}"
             for error, count in runner.troubles.most_common(3)
         ]
+        if runner.identical >= _AGAIN_AND_AGAIN:
+            warnings.append(f"{runner.identical:,} times: {IDENTICAL}")
         if runner.stopped:
             warnings.append(f"The run stopped early. {runner.stopped} The same command goes on from here.")
         self._record |= {

@@ -47,7 +47,9 @@ class Grader:
         return self._extract is not None
 
     def counting(self, item: Item, kind: Kind) -> Counting:
-        task = Task(question=item.question.strip(), kind=kind, choices=item.choices, tests=item.tests)
+        task = Task(
+            question=item.question.strip(), kind=kind, choices=item.choices, tests=item.tests, chat=None
+        )
         return Counting(self._services, task, kind, self._seed)
 
     async def vote(self, item: Item, turns: Sequence[Turn], kind: Kind) -> Ballot:

@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any, TypedDict
 
 from moot.engine.compiler import Graph, compile_graph
+from moot.engine.results import IDENTICAL
 from moot.engine.services import Services
 from moot.engine.session import Session
 from moot.errors import BudgetError, EndpointError, MootError
@@ -106,6 +107,7 @@ class Runner:
         self.batches: list[list[int]] = [[] for _ in plan.pools]  # the first slot of each batch of a pool
         self.progress = Progress(Cost(self._prices))
         self.troubles: Counter[str] = Counter()
+        self.identical = 0
         self.stopped: MootError | None = None
         declared = sum(
             endpoint.concurrency or 0 for endpoint in services.workspace.settings.endpoints.values()
@@ -124,6 +126,7 @@ class Runner:
         self._answered |= made["result"]["spent"]["calls"] > 0
         self._failures_in_a_row = self._failures_in_a_row + 1 if cause else 0
         self.troubles.update({turn["error"] for turn in made["result"]["turns"] if turn["error"]})
+        self.identical += IDENTICAL in made["result"]["warnings"]
         if isinstance(cause, EndpointError) and not self._answered:
             raise cause
         if isinstance(cause, BudgetError | EndpointError) or self._failures_in_a_row >= GIVE_UP_AFTER:

@@ -8,6 +8,7 @@ from langchain_core.messages import AIMessage
 from moot.errors import CallError
 from moot.models.calls import Call, Reply
 from moot.models.limiter import Limiter
+from moot.structured import write_calls
 
 MAX_REPLY_CHARACTERS = 1_000_000
 
@@ -20,11 +21,16 @@ class PassingFault(CallError):
         self.retry_after = retry_after
 
 
+class Unreachable(PassingFault):
+    """The server took no connection."""
+
+
 @dataclass(frozen=True)
 class Limits:
     concurrency: int
     timeout: float | None
     retries: int
+    context: int | None = None  # as declared
 
 
 class Backend(ABC):
@@ -42,6 +48,10 @@ class Backend(ABC):
         """Those on offer."""
         return [await self.default_model()]
 
+    async def context(self, model: str) -> int | None:
+        """The model's context in tokens, where it can be known."""
+        return self.limits.context
+
     @abstractmethod
     async def send(self, call: Call) -> Reply:
         """Try once. Raises PassingFault, CallError or EndpointError."""
@@ -52,7 +62,7 @@ def read_reply(message: AIMessage) -> Reply:
     details = message.response_metadata
     finish = details.get("finish_reason") or details.get("stop_reason") or details.get("done_reason")
     truncated = str(finish).lower() in ("length", "max_tokens")
-    text = str(message.text)
+    text = write_calls(message.tool_calls) if message.tool_calls else str(message.text)
     if not text.strip() and (reasoning := message.additional_kwargs.get("reasoning_content")):
         # Reasoning that was cut off is an unclosed thought, in which nothing counts as an answer.
         text = f"<think>{reasoning}" if truncated else str(reasoning)

@@ -23,6 +23,8 @@ class Request:
     # Only the embedded model can act on this; a server sends the whole reply.
     stop_at_answer: bool = False
     schema: dict[str, Any] | None = None  # asked of a server that has structured output
+    tools: list[dict[str, Any]] | None = None
+    tool_choice: Any = None
 
     def fingerprint(self, model: str, slot: int) -> str:
         """What makes two calls repeats of each other. Unused options stay out, so new ones change no key."""
@@ -32,7 +34,12 @@ class Request:
     @property
     def most_tokens(self) -> int:
         """A cautious estimate of what the call can cost, made without the model's tokenizer."""
-        return self.max_tokens + sum(len(message["content"].encode()) // 3 + 16 for message in self.messages)
+        tools = len(json.dumps(self.tools)) // 3 if self.tools else 0
+        return (
+            self.max_tokens
+            + tools
+            + sum(len(message["content"].encode()) // 3 + 16 for message in self.messages)
+        )
 
 
 @dataclass(frozen=True)
@@ -44,6 +51,7 @@ class Call:
     repeat: int  # how often this slot has already sent this request for this question
     on_text: Callable[[str], None] | None = None
     metadata: dict[str, Any] = field(default_factory=dict)  # for the simulated model alone
+    affinity: int = 0  # the same for all of a question's calls
     rank: int = 0  # lower goes first when calls queue
 
     @cached_property
@@ -64,4 +72,5 @@ class Reply:
     text: str
     truncated: bool
     usage: Usage
+    calls: int = 1  # an agent with its own tools makes several for one turn
     seconds: float = 0.0  # what the request took when it was made

@@ -8,8 +8,8 @@ from email.utils import parsedate_to_datetime
 import aiohttp
 import openai
 
-from moot.errors import CallError, EndpointError
-from moot.models.backend import PassingFault
+from moot.errors import CallError, ContextOverflow, EndpointError
+from moot.models.backend import PassingFault, Unreachable
 
 _QUOTA = re.compile(r"insufficient_quota|exceeded your current quota|insufficient (credit|balance)", re.I)
 _OVERFLOW = re.compile(r"context.(length|size|window)|maximum model length|too long|too many tokens", re.I)
@@ -37,7 +37,7 @@ def diagnose(
     # First, because the aiohttp transport reports a refused connection as a timeout.
     if _never_connected(error):
         # A server that has answered before may be restarting; one that never has is a wrong address.
-        fault = PassingFault if has_answered else EndpointError
+        fault = Unreachable if has_answered else EndpointError
         return fault(f"Cannot connect to {url}. Start the server, or correct --base-url or OPENAI_BASE_URL.")
     if isinstance(error, openai.APITimeoutError):
         return PassingFault(f"{url} did not reply in time. Raise --timeout, or lower --concurrency.")
@@ -62,7 +62,7 @@ def diagnose(
             f"{url} answered HTTP {status}: {said}. {fix} the URL, which mostly ends in /v1."
         )
     if _OVERFLOW.search(said) and status != 429:
-        return CallError(
+        return ContextOverflow(
             f"The prompt does not fit the model's context: {said}. "
             "Use fewer agents or rounds, a lower --reply-tokens, or a longer context."
         )

@@ -51,6 +51,7 @@ class Gateway:
                 charge.tokens = 0
                 raise
             prompt, completion = reply.usage["prompt"], reply.usage["completion"]
+            charge.calls = reply.calls
             if stored and budget.replays_are_free:
                 charge.calls = charge.tokens = 0
             elif prompt is not None and completion is not None:

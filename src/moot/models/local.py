@@ -44,6 +44,10 @@ class Local(Backend):
             return self._loaded[model]
 
     async def send(self, call: Call) -> Reply:
+        if call.request.tools:
+            raise EndpointError(
+                "The embedded model cannot call tools. Pass --base-url or a chat model that can."
+            )
         chat, request = await self._load(call.model), call.request
         message = await chat.ainvoke(
             [(message["role"], message["content"]) for message in request.messages],

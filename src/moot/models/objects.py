@@ -2,12 +2,13 @@
 
 from typing import Any
 
+from langchain_core.exceptions import ContextOverflowError
 from langchain_core.globals import get_llm_cache
 from langchain_core.language_models import BaseChatModel
 from langchain_core.runnables import Runnable
 
 from moot import loop
-from moot.errors import CallError
+from moot.errors import CallError, ContextOverflow
 from moot.models.backend import Backend, Limits, read_reply
 from moot.models.calls import Call, Reply
 
@@ -38,11 +39,23 @@ class ChatObject(Backend):
             changes["seed"] = call.seed
         if chat.cache or (chat.cache is None and get_llm_cache()):
             changes["cache"] = False  # it would collapse independent samples into one
-        return chat.model_copy(update=changes) if changes else chat
+        chat = chat.model_copy(update=changes) if changes else chat
+        choice = request.tool_choice
+        # LangChain's own words for it, which every provider's class takes.
+        choice = (
+            choice["function"]["name"]
+            if isinstance(choice, dict)
+            else "any"
+            if choice == "required"
+            else choice
+        )
+        return chat.bind_tools(request.tools, tool_choice=choice) if request.tools else chat
 
     async def send(self, call: Call) -> Reply:
-        messages = [(message["role"], message["content"]) for message in call.request.messages]
+        messages = [dict(message) for message in call.request.messages]
         try:
             return read_reply(await loop.at_caller(self._tuned(call).ainvoke(messages)))
+        except ContextOverflowError as error:
+            raise ContextOverflow(f"The prompt does not fit the context of {self.label}: {error}") from error
         except Exception as error:
             raise CallError(f"{self.label} raised {type(error).__name__}: {error}") from error

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import Field
+from pydantic import Field, SecretStr
 
 from moot.workspace import Strict
 from moot.workspace.documents import validated
@@ -13,6 +13,9 @@ class Options(Strict):
     model: Any = Field(None, description="A model's name, or a LangChain chat model.")
     model_name: str | None = Field(None, description="The name under which a chat model's calls are stored.")
     base_url: str | None = None
+    api_key: SecretStr | None = Field(
+        None, description="For the default endpoint, in place of the environment's."
+    )
     seed: int | None = None
     concurrency: int | None = Field(None, ge=1)
     timeout: float | None = Field(None, gt=0)
@@ -24,13 +27,18 @@ class Options(Strict):
     tools: dict[str, Any] = Field(
         {}, description="LangChain tools or retrievers, by the name that graphs use."
     )
+    seats: dict[str, Any] = Field(
+        {}, description="Chat models or AutoGen seats, by the agent that each plays."
+    )
     docs: Path | None = None
     embeddings: Any = Field(None, description="A model's name, `overlap`, or a LangChain Embeddings object.")
     unsandboxed: bool = False
 
     def record(self) -> dict[str, Any]:
         """The options that were given, without objects."""
-        return self.model_dump(mode="json", exclude={"model", "tools", "embeddings"}, exclude_defaults=True)
+        return self.model_dump(
+            mode="json", exclude={"model", "api_key", "tools", "seats", "embeddings"}, exclude_defaults=True
+        )
 
     @classmethod
     def of(cls, **given: Any) -> Self:

@@ -29,19 +29,30 @@ class Quirks:
                     return Quirks(self.refused | {name})
         return None
 
-    def shape(self, call: Call) -> tuple[list[tuple[str, str]], dict[str, Any]]:
+    def shape(self, call: Call) -> tuple[list[dict[str, Any]], dict[str, Any]]:
         request = call.request
-        messages = [(message["role"], message["content"]) for message in request.messages]
-        if "system" in self.refused and messages[0][0] == "system":
-            messages[:2] = [("user", f"{messages[0][1]}\n\n{messages[1][1]}")]
+        messages = [dict(message) for message in request.messages]
+        if "system" in self.refused and messages[0]["role"] == "system":
+            messages[:2] = [
+                {"role": "user", "content": f"{messages[0]['content']}\n\n{messages[1]['content']}"}
+            ]
         options: dict[str, Any] = {
             "temperature": request.temperature,
             "top_p": request.top_p,
             "seed": call.seed,
             "max_completion_tokens" if "max_tokens" in self.refused else "max_tokens": request.max_tokens,
         }
+        if request.tools:
+            options |= {
+                "tools": request.tools,
+                **({"tool_choice": request.tool_choice} if request.tool_choice else {}),
+            }
         if request.schema and "schema" not in self.refused:
             # As a keyword, LangChain would parse the reply, and raise on one that is cut off.
-            schema = {"name": "verdict", "strict": True, "schema": request.schema}
+            schema = {
+                "name": "reply",
+                "strict": request.schema.get("additionalProperties") is False,
+                "schema": request.schema,
+            }
             options["extra_body"] = {"response_format": {"type": "json_schema", "json_schema": schema}}
         return messages, {name: value for name, value in options.items() if name not in self.refused}

@@ -10,6 +10,7 @@ from moot.models.objects import ChatObject
 from moot.models.options import Options
 from moot.models.simulated import Simulated, is_simulated, skill_of
 from moot.workspace import EMBEDDED, Endpoint, Settings
+from moot.workspace.settings import SEAT
 
 CONCURRENCY = 32
 TIMEOUT = 300.0
@@ -25,6 +26,14 @@ class Router:
         self.stand_in: Backend | None = None  # answers every call, in a rehearsal
         self._object: ChatObject | None = None
         self._model: str | None = None
+        for name, seat in options.seats.items():
+            if not isinstance(seat, Backend | Runnable):
+                raise InputError(
+                    f"The seat '{name}' must be a LangChain chat model or a moot.autogen.AutoGenSeat."
+                )
+            self._backends[SEAT + name] = (
+                seat if isinstance(seat, Backend) else ChatObject(seat, None, self._limits(None))
+            )
         if isinstance(options.model, Runnable):
             self._object = ChatObject(options.model, options.model_name, self._limits(None))
         elif isinstance(options.model, str | os.PathLike | None):
@@ -40,6 +49,7 @@ class Router:
             concurrency=own.concurrency or options.concurrency or CONCURRENCY,
             timeout=options.timeout or own.timeout or TIMEOUT,
             retries=next(n for n in (options.retries, own.retries, RETRIES) if n is not None),
+            context=own.context,
         )
 
     def _open(self, endpoint: str) -> Backend:
@@ -52,23 +62,30 @@ class Router:
             limits = Limits(self._options.concurrency or CONCURRENCY, timeout=None, retries=0)
             return Local(model, limits, chosen=bool(self._chosen))
 
+        from moot.models.replicas import Replicas
         from moot.models.server import Server, check_url
 
-        endpoints = self._settings.endpoints
+        endpoints, secret = self._settings.endpoints, self._options.api_key
+        key = secret.get_secret_value() if secret and is_default else None
         if declared := endpoints.get(endpoint):
-            url = check_url(declared.base_url)
-            return Server(
-                endpoint, url, declared.api_key_env, model or declared.model, self._limits(declared)
-            )
+            urls = [declared.base_url] if isinstance(declared.base_url, str) else declared.base_url
+            variable, limits = declared.api_key_env, self._limits(declared)
+            servers = [
+                Server(endpoint, check_url(url), variable, model or declared.model, limits, key)
+                for url in urls
+            ]
+            return Replicas(servers) if len(servers) > 1 else servers[0]
         if endpoints and ":" not in endpoint:
             raise InputError(f"Unknown endpoint '{endpoint}'. {suggest(endpoint, [*endpoints, EMBEDDED])}")
         # An agent file may come from anyone, so a URL in it is never sent the user's key.
         url = check_url(endpoint)
-        return Server(url, url, "OPENAI_API_KEY" if is_default else None, model, self._limits(None))
+        return Server(url, url, "OPENAI_API_KEY" if is_default else None, model, self._limits(None), key)
 
     def backend(self, endpoint: str | None, model: str | None) -> Backend:
         if self.stand_in:
             return self.stand_in
+        if endpoint and endpoint.startswith(SEAT) and endpoint in self._backends:
+            return self._backends[endpoint]
         if is_simulated(wanted := model or self._model) and wanted:
             skill_of(wanted)
             return self._backends.setdefault(wanted, Simulated(wanted))

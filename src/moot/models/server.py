@@ -3,6 +3,7 @@
 import asyncio
 import atexit
 import os
+from contextlib import suppress
 from functools import cache
 from typing import Any
 from urllib.parse import urlsplit
@@ -56,16 +57,25 @@ def check_url(url: str) -> str:
 
 class Server(Backend):
     def __init__(
-        self, name: str, url: str, key_variable: str | None, model: str | None, limits: Limits
+        self,
+        name: str,
+        url: str,
+        key_variable: str | None,
+        model: str | None,
+        limits: Limits,
+        key: str | None,
     ) -> None:
         super().__init__(name, limits)
         self.url, self.key_variable = url, key_variable
-        self._key = os.environ.get(key_variable, "").strip() if key_variable else ""
+        self._key = (key or (os.environ.get(key_variable, "") if key_variable else "")).strip()
         if not (self._key.isascii() and self._key.isprintable()):
-            raise InputError(f"{key_variable} holds characters that no key has. Copy the key again.")
+            raise InputError(
+                f"{'`api_key`' if key else key_variable} holds characters that no key has. Copy the key again."
+            )
         self._model = model
         self._listing = asyncio.Lock()
         self._has_answered = False
+        self._contexts: dict[str, int | None] | None = None
         self._quirks: dict[str, Quirks] = {}
         client = openai.AsyncOpenAI(
             base_url=url,
@@ -93,11 +103,19 @@ class Server(Backend):
     def _diagnose(self, error: Exception, model: str | None) -> Exception:
         return diagnose(error, self.url, model, self.key_variable, self._key, self._has_answered)
 
+    async def context(self, model: str) -> int | None:
+        if self._contexts is None and not self.limits.context:
+            with suppress(EndpointError):
+                await self.models()
+        return self.limits.context or (self._contexts or {}).get(model)
+
     async def models(self) -> list[str]:
+        self._contexts = self._contexts or {}
         try:
-            return sorted(
-                [model.id async for model in self._client.with_options(max_retries=2).models.list()]
-            )
+            async for card in self._client.with_options(max_retries=2).models.list():
+                length = getattr(card, "max_model_len", None)  # vLLM's
+                self._contexts[card.id] = length if isinstance(length, int) else None
+            return sorted(self._contexts)
         except Exception as error:
             fault = self._diagnose(error, None)
             hint = "" if isinstance(fault, EndpointError) else " Name the model with -m."

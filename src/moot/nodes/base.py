@@ -20,7 +20,7 @@ POSITIONS = "positions"
 
 # What every prompt may use, whichever node sends it.
 COMMON_VARIABLES = frozenset(
-    {"question", "choices", "tests", "kind", "name", "round", "fresh", "notes", "words"}
+    {"question", "choices", "tests", "kind", "reply", "name", "round", "fresh", "notes", "words"}
 )
 
 

@@ -7,9 +7,10 @@ from moot.nodes.base import AgentReference, PromptReference, Reference, ToolRefe
 from moot.tools.base import Tool
 from moot.tools.declared import read_tool
 from moot.workspace import Agent, Document, Prompts, Workspace
+from moot.workspace.settings import SEAT
 
 SYSTEM_PROMPT = "system"
-AGENT_VARIABLES = ("question", "choices", "tests", "kind", "name")
+AGENT_VARIABLES = ("question", "choices", "tests", "kind", "name", "reply")
 
 
 class Shelf:
@@ -25,10 +26,19 @@ class Shelf:
         if isinstance(reference, PromptReference):
             self.prompts.check(name, node.prompt_variables())
         elif isinstance(reference, AgentReference) and name not in self.agents:
-            document = Document.read(self.workspace.find("agents", name))
-            self.agents[name] = agent = document.validate(Agent)
+            seated = name in self.workspace.seated
+            own_file = not seated or name in self.workspace.files("agents")
+            document = (
+                Document.read(self.workspace.find("agents", name)) if own_file else Document("{}", name)
+            )
+            agent = document.validate(Agent)
+            self.agents[name] = (
+                agent.model_copy(update={"endpoint": SEAT + name, "model": None}) if seated else agent
+            )
             self.prompts.add(f"@{name}", agent.system, document.file, document.line(("system",)))
             self.prompts.check(f"@{name}", AGENT_VARIABLES)
-            self.prompts.check(SYSTEM_PROMPT, (*AGENT_VARIABLES, "role", "knowledge"))
+            self.prompts.check(
+                SYSTEM_PROMPT, (*AGENT_VARIABLES, "role", "knowledge", "instructions", "conversation")
+            )
         elif isinstance(reference, ToolReference) and name not in self.tools:
             self.tools[name] = self._tool_objects.get(name) or read_tool(self.workspace, name)

@@ -34,6 +34,7 @@ class Workspace:
             raise InputError(
                 f"The workspace {self.root} is not a folder. Make it with `moot init {self.root}`."
             )
+        self.seated: set[str] = set()  # agents that were passed as objects, and need no file
         self.swaps: dict[str, str] = {}
         self._files: dict[str, dict[str, Path]] = {}
 

@@ -7,7 +7,7 @@ from queue import SimpleQueue
 
 import torch
 
-from moot.errors import CallError
+from moot.errors import CallError, ContextOverflow
 from moot.models.embedded.codec import Codec
 from moot.models.embedded.generation import Generation
 from moot.models.embedded.kv import Chunk, shared_length
@@ -42,7 +42,7 @@ class Scheduler:
         """Queue a call, from any thread. Cancel the future to take it out of the batch."""
         length, limit = len(request.prompt), self._network.context_length
         if length >= limit:
-            raise CallError(
+            raise ContextOverflow(
                 f"The prompt has {length} tokens, which leaves no room for a reply in the model's context "
                 f"length of {limit}. Shorten it, or use a model with a longer context."
             )

@@ -1,0 +1,25 @@
+"""Making a request fit a model's context."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from moot.models.calls import Request
+
+# The end of a reply holds its answer.
+KEPT_CHARACTERS = 120
+CUT = "[...] "
+
+
+def shorten(request: Request, quotes: Sequence[str], most_tokens: int, question: str) -> Request | None:
+    """Cut quoted replies, oldest first, until it is estimated to fit. None if nothing could be cut."""
+    shorter = request
+    for quote in quotes:
+        if shorter.most_tokens <= most_tokens:
+            break
+        if len(quote) > KEPT_CHARACTERS + len(CUT) and quote not in question:
+            messages = [message.copy() for message in shorter.messages]
+            for message in messages:
+                if message["role"] == "user":
+                    message["content"] = message["content"].replace(quote, CUT + quote[-KEPT_CHARACTERS:])
+            shorter = replace(shorter, messages=messages)
+    return None if shorter == request else shorter

@@ -1,0 +1,1 @@
+"""Moot within other frameworks."""

@@ -1,0 +1,111 @@
+"""AutoGen both ways: its agent in a Moot seat, and a Moot graph in its team."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from moot import loop
+from moot.engine import load
+from moot.engine.inputs import chat_fields
+from moot.errors import CallError, InputError
+from moot.models.backend import Backend, Limits
+from moot.models.calls import Call, Reply
+from moot.models.routing import CONCURRENCY, TIMEOUT
+from moot.state import Usage
+
+try:
+    from autogen_agentchat.agents import BaseChatAgent
+    from autogen_agentchat.base import ChatAgent, Response
+    from autogen_agentchat.messages import BaseChatMessage, TextMessage
+    from autogen_core import CancellationToken
+    from autogen_core.models import RequestUsage
+except ImportError:
+    raise InputError('AutoGen is not installed. In Moot\'s folder, run `pip install ".[autogen]"`.') from None
+
+
+class AutoGenSeat(Backend):
+    """An AutoGen agent, with its own model and tools, for `moot.load(..., seats={"name": seat})`.
+
+    `make_agent` is called for every turn, since an agent remembers its conversation and questions
+    run side by side. Its turns are stored only under a `name`.
+    """
+
+    def __init__(
+        self, make_agent: Callable[[], ChatAgent], *, name: str | None = None, timeout: float = TIMEOUT
+    ) -> None:
+        if not callable(make_agent):
+            raise InputError(
+                "AutoGenSeat takes a function that makes a new agent, as in `lambda: AssistantAgent(...)`."
+            )
+        super().__init__(name and f"autogen:{name}", Limits(CONCURRENCY, timeout, retries=0))
+        self._make_agent = make_agent
+
+    async def default_model(self) -> str:
+        return self.name or "autogen"
+
+    async def _turn(self, call: Call) -> Response:
+        agent = self._make_agent()
+        said = [message for message in call.request.messages if message["content"]]
+        # It hears its own earlier replies as user messages: AutoGen has no way to hand it them as its own.
+        sources = {"assistant": agent.name}
+        messages = [TextMessage(content=m["content"], source=sources.get(m["role"], "user")) for m in said]
+        return await agent.on_messages(messages, CancellationToken())
+
+    async def send(self, call: Call) -> Reply:
+        try:
+            response = await loop.at_caller(self._turn(call))
+        except Exception as error:
+            raise CallError(f"The AutoGen agent raised {type(error).__name__}: {error}") from error
+        used = [
+            m.models_usage
+            for m in (*(response.inner_messages or ()), response.chat_message)
+            if m.models_usage
+        ]
+        usage = Usage(
+            prompt=sum(part.prompt_tokens for part in used) if used else None,
+            completion=sum(part.completion_tokens for part in used) if used else None,
+            cached=None,
+        )
+        return Reply(response.chat_message.to_text(), False, usage, calls=max(len(used), 1))
+
+
+class MootAgent(BaseChatAgent):
+    """A graph as a member of an AutoGen team. `settings` go to `moot.load`."""
+
+    def __init__(
+        self, name: str, graph: str = "vote", *, description: str | None = None, **settings: Any
+    ) -> None:
+        self._pipeline = load(graph, **settings)
+        super().__init__(name, description or f"Answers by the protocol '{self._pipeline.name}'.")
+        self._history: list[tuple[str, str]] = []
+
+    @property
+    def produced_message_types(self) -> Sequence[type[BaseChatMessage]]:
+        return (TextMessage,)
+
+    async def on_messages(
+        self, messages: Sequence[BaseChatMessage], cancellation_token: CancellationToken
+    ) -> Response:
+        for message in messages:
+            speaker = "" if message.source == "user" else f"{message.source}: "
+            self._history.append(("user", speaker + message.to_model_text()))
+        asking = asyncio.ensure_future(self._pipeline.ainvoke(chat_fields(self._history)))
+        result = await cancellation_token.link_future(asking)
+        self._history.append(("assistant", result.text))
+        prompt, completion = result.tokens["prompt"], result.tokens["completion"]
+        usage = None if prompt is None or completion is None else RequestUsage(prompt, completion)
+        facts = {"run_id": result.run_id, "answer": result.answer or "", "calls": str(result.calls)}
+        return Response(
+            chat_message=TextMessage(
+                content=result.text, source=self.name, models_usage=usage, metadata=facts
+            )
+        )
+
+    async def on_reset(self, cancellation_token: CancellationToken) -> None:
+        self._history.clear()
+
+    async def save_state(self) -> dict[str, Any]:
+        return {"history": list(self._history)}
+
+    async def load_state(self, state: Any) -> None:
+        self._history = [(role, text) for role, text in state["history"]]

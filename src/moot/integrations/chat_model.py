@@ -1,0 +1,127 @@
+"""A graph as a LangChain chat model."""
+
+import asyncio
+import contextvars
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from typing import Any
+
+from langchain_core.language_models import BaseChatModel, LangSmithParams, LanguageModelInput
+from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage
+from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
+from langchain_core.runnables import Runnable
+from langchain_core.tools import BaseTool
+from langchain_core.utils.function_calling import convert_to_openai_tool
+from pydantic import Field, PrivateAttr
+
+from moot import loop
+from moot.engine import Pipeline, load
+from moot.engine.inputs import chat_fields, schema_of
+from moot.integrations.replies import as_message
+
+
+class ChatMoot(BaseChatModel):
+    """`ChatMoot("debate", model=chat_model, rounds=3)`. It takes whatever `moot.load` takes.
+
+    The agents vote on tool calls and on structured output as on any other answer.
+    """
+
+    graph: str = "vote"
+    max_tokens: int | None = Field(None, description="The longest reply of each agent.")
+    streaming: bool = False
+    stop: list[str] | None = Field(None, description="Cuts the final text, not the agents' reasoning.")
+    _pipeline: Pipeline = PrivateAttr()
+
+    def __init__(self, graph: str = "vote", **settings: Any) -> None:
+        own = {name: settings.pop(name) for name in list(settings) if name in type(self).model_fields}
+        if "max_retries" in settings:  # LangChain's name for it
+            settings["retries"] = settings.pop("max_retries")
+        super().__init__(**{"graph": str(graph), **own})
+        self._pipeline = load(graph, **settings)
+
+    @property
+    def _llm_type(self) -> str:
+        return "moot"
+
+    @property
+    def _identifying_params(self) -> dict[str, Any]:
+        return {"graph": self._pipeline.name}
+
+    def _get_ls_params(self, stop: list[str] | None = None, **kwargs: Any) -> LangSmithParams:
+        params = super()._get_ls_params(stop or self.stop, **kwargs)
+        return {**params, "ls_provider": "moot", "ls_model_name": kwargs.get("model") or self.graph}
+
+    def bind_tools(
+        self,
+        tools: Sequence[dict[str, Any] | type | Callable[..., Any] | BaseTool],
+        *,
+        tool_choice: Any = None,
+        strict: bool | None = None,
+        **kwargs: Any,
+    ) -> Runnable[LanguageModelInput, AIMessage]:
+        if tool_choice in ("any", True):
+            tool_choice = "required"
+        elif isinstance(tool_choice, str) and tool_choice not in ("auto", "none", "required"):
+            tool_choice = {"type": "function", "function": {"name": tool_choice}}
+        converted = [convert_to_openai_tool(tool, strict=strict) for tool in tools]
+        return self.bind(tools=converted, tool_choice=tool_choice or None, **kwargs)
+
+    async def _answer(
+        self, messages: list[BaseMessage], stop: list[str] | None, options: dict[str, Any]
+    ) -> AIMessage:
+        fields = chat_fields(
+            messages,
+            options.get("tools", ()),
+            options.get("tool_choice"),
+            schema_of(options.get("response_format")),
+        )
+        asking = self._pipeline.ainvoke(
+            fields, reply_tokens=options.get("max_tokens", self.max_tokens), model=options.get("model")
+        )
+        # A context of its own, or the caller's callbacks would stream and count every agent beside the sum.
+        result = await asyncio.create_task(asking, context=contextvars.Context())
+        return as_message(result, fields["chat"], stop or self.stop or ())
+
+    async def _agenerate(
+        self,
+        messages: list[BaseMessage],
+        stop: list[str] | None = None,
+        run_manager: Any = None,
+        **kwargs: Any,
+    ) -> ChatResult:
+        return ChatResult(generations=[ChatGeneration(message=await self._answer(messages, stop, kwargs))])
+
+    def _generate(
+        self,
+        messages: list[BaseMessage],
+        stop: list[str] | None = None,
+        run_manager: Any = None,
+        **kwargs: Any,
+    ) -> ChatResult:
+        return loop.wait(self._agenerate(messages, stop, **kwargs))
+
+    async def _astream(
+        self,
+        messages: list[BaseMessage],
+        stop: list[str] | None = None,
+        run_manager: Any = None,
+        **kwargs: Any,
+    ) -> AsyncIterator[ChatGenerationChunk]:
+        yield _chunk(await self._answer(messages, stop, kwargs))
+
+    def _stream(
+        self,
+        messages: list[BaseMessage],
+        stop: list[str] | None = None,
+        run_manager: Any = None,
+        **kwargs: Any,
+    ) -> Iterator[ChatGenerationChunk]:
+        yield _chunk(loop.wait(self._answer(messages, stop, kwargs)))
+
+
+def _chunk(message: AIMessage) -> ChatGenerationChunk:
+    """No text is known before the vote, so the answer comes in one piece."""
+    fields = {
+        name: getattr(message, name)
+        for name in ("content", "tool_calls", "usage_metadata", "response_metadata")
+    }
+    return ChatGenerationChunk(message=AIMessageChunk(**fields, chunk_position="last"))

@@ -1,0 +1,64 @@
+"""A result as the one chat message that a caller gets."""
+
+import secrets
+from collections.abc import Sequence
+from typing import Any
+
+from langchain_core.messages import AIMessage
+from langchain_core.messages.ai import UsageMetadata
+
+from moot.errors import RunError
+from moot.result import Result
+from moot.state import Chat
+from moot.structured import is_calls, must_be_structured, read_calls
+
+_FACTS = (
+    "run_id",
+    "answer",
+    "votes",
+    "tie",
+    "stop_reason",
+    "calls",
+    "failed",
+    "warnings",
+    "oracle",
+    "simulated",
+)
+
+
+def _usage(result: Result) -> UsageMetadata | None:
+    prompt, completion, cached = result.tokens["prompt"], result.tokens["completion"], result.tokens["cached"]
+    if prompt is None or completion is None:
+        return None
+    usage = UsageMetadata(input_tokens=prompt, output_tokens=completion, total_tokens=prompt + completion)
+    if cached is not None:
+        usage["input_token_details"] = {"cache_read": cached}
+    return usage
+
+
+def as_message(result: Result, chat: Chat | None, stop: Sequence[str] = ()) -> AIMessage:
+    """Its usage is that of every agent together."""
+    if result.interrupt:
+        raise RunError(
+            f"'{result.graph}' waits for a person, which a chat model cannot. Use `moot.load` for it."
+        )
+    calls: list[dict[str, Any]] = []
+    text = result.text
+    if chat and result.answer and chat["tools"] and is_calls(result.answer):
+        calls, text = (
+            [{**call, "id": f"call_{secrets.token_hex(8)}"} for call in read_calls(result.answer)],
+            "",
+        )
+    elif chat and result.answer and must_be_structured(chat):
+        text = result.answer
+    for mark in filter(None, stop):
+        text = text.partition(mark)[0]
+    cut = any(
+        "truncated" in turn["flags"] and turn["text"].strip().endswith(result.text) for turn in result.turns
+    )
+    metadata = {
+        "model_name": result.graph,
+        "finish_reason": "tool_calls" if calls else "length" if cut else "stop",
+        "moot": {name: getattr(result, name) for name in _FACTS},
+    }
+    return AIMessage(text, tool_calls=calls, usage_metadata=_usage(result), response_metadata=metadata)
