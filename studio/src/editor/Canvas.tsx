@@ -17,6 +17,7 @@ const NODE_TYPES = { card: NodeCard };
 const EDGE_TYPES = { wire: Wire };
 const MULTI_SELECT = ["Shift", "Control", "Meta"];
 const MIN_ZOOM = 0.15;
+const SMALL_RESIZE = 64;
 
 /** A wire may be let go anywhere on a node, not only on its handle. */
 const finishWire: OnConnectEnd = (event, { fromHandle, toHandle, isValid }) => {
@@ -53,7 +54,14 @@ export function Canvas() {
     dropped.current = false;
   }, [shape, flow.viewportInitialized]);
   useEffect(() => {
-    const observer = new ResizeObserver(() => refit());
+    let fitted = { width: 0, height: 0 };
+    const observer = new ResizeObserver(([entry]) => {
+      const { width, height } = entry?.contentRect ?? fitted;
+      // The run panel gains and loses a line as problems come and go, which must not move the nodes.
+      if (width === fitted.width && Math.abs(height - fitted.height) < SMALL_RESIZE) return;
+      fitted = { width, height };
+      refit();
+    });
     if (frame.current) observer.observe(frame.current);
     return () => observer.disconnect();
   }, []);
