@@ -173,3 +173,10 @@ def test_questions_spread_over_replicas_and_each_stays_on_one(server, other_serv
     )
     assert (len(here | there), here & there, sum(result.failed for result in results)) == (12, set(), 0)
     assert here and there
+
+
+def test_a_reply_cut_short_by_a_full_context_is_asked_for_again_with_less(ask, server):
+    server.models = [{"id": "scripted", "max_model_len": 1500}]
+    server.script = lambda seen: Say("So the", finish="length") if len(seen.text) > 3000 else wordy(seen)
+    result = ask("debate:agents=3,rounds=1")
+    assert (result.unanswered, result.turns[-1]["flags"], result.calls) == (0, ["shortened"], 9)

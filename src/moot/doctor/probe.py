@@ -22,7 +22,7 @@ class Probe:
 
     @property
     def refused(self) -> frozenset[str]:
-        quirks = self._server._quirks.get(self.model)
+        quirks = self._server.quirks.get(self.model)
         return quirks.refused if quirks else frozenset()
 
     def ask(

@@ -12,7 +12,7 @@ from moot.engine.session import Session
 from moot.engine.shortening import shorten
 from moot.errors import BudgetError, CallError, ContextOverflow, EndpointError, MootError
 from moot.models.backend import Backend
-from moot.models.calls import Call, Request
+from moot.models.calls import Call, Reply, Request
 from moot.nodes import Speaking, Speech
 from moot.state import Task, Turn, total_usage
 from moot.transcript import Transcript, spoken
@@ -108,13 +108,21 @@ class Voice:
         if declared := utterance.backend.limits.context:
             self._shorten(utterance, declared)
         while True:
+            overflow = None
             try:
-                return await self._call(utterance, utterance.request)
-            except ContextOverflow:
-                less = int(utterance.request.most_tokens * SHRINK)
-                known = await utterance.backend.context(utterance.turn["model"])
-                if not self._shorten(utterance, min(less, known or less)):
-                    raise
+                reply = await self._call(utterance, utterance.request)
+                # vLLM takes a prompt that leaves too little room, and cuts the reply short instead.
+                written = reply.usage["completion"]
+                if not reply.truncated or written is None or written >= utterance.request.max_tokens:
+                    return
+            except ContextOverflow as error:
+                overflow = error
+            less = int(utterance.request.most_tokens * SHRINK)
+            known = await utterance.backend.context(utterance.turn["model"])
+            if not (overflow or known) or not self._shorten(utterance, min(less, known or less)):
+                if overflow:
+                    raise overflow
+                return
 
     async def _read(self, utterance: Utterance) -> bool:
         assert utterance.speech.read
@@ -153,7 +161,7 @@ class Voice:
             "about": [turn["answer"] for turn in speech.about],
         }
 
-    async def _call(self, utterance: Utterance, request: Request) -> None:
+    async def _call(self, utterance: Utterance, request: Request) -> Reply:
         session, turn = self._session, utterance.turn
         slot = turn["seat"] + session.first_slot
         fingerprint = request.fingerprint(turn["model"], slot)
@@ -182,3 +190,4 @@ class Voice:
         turn["flags"] = [flag for flag in turn["flags"] if flag != "truncated"]
         if reply.truncated:
             turn["flags"].append("truncated")
+        return reply

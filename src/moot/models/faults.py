@@ -61,6 +61,10 @@ def diagnose(
         return EndpointError(
             f"{url} answered HTTP {status}: {said}. {fix} the URL, which mostly ends in /v1."
         )
+    if "cannot be greater than max_model_len" in said:
+        return EndpointError(f"{url} allows no reply that long: {said}. Lower --reply-tokens.")
+    if "tool-call-parser" in said:
+        return EndpointError(f"{url} is not set up for tool calls: {said}. Restart it with those flags.")
     if _OVERFLOW.search(said) and status != 429:
         return ContextOverflow(
             f"The prompt does not fit the model's context: {said}. "

@@ -76,7 +76,7 @@ class Server(Backend):
         self._listing = asyncio.Lock()
         self._has_answered = False
         self._contexts: dict[str, int | None] | None = None
-        self._quirks: dict[str, Quirks] = {}
+        self.quirks: dict[str, Quirks] = {}
         client = openai.AsyncOpenAI(
             base_url=url,
             api_key=self._key or "none",
@@ -133,14 +133,14 @@ class Server(Backend):
 
     async def send(self, call: Call) -> Reply:
         while True:
-            quirks = self._quirks.get(call.model, Quirks())
+            quirks = self.quirks.get(call.model, Quirks())
             messages, options = quirks.shape(call)
             try:
                 message = await self._chat.ainvoke(messages, model=call.model, **options)
             except Exception as error:
                 if (learned := quirks.learn(error)) is None:
                     raise self._diagnose(error, call.model) from None
-                self._quirks[call.model] = learned
+                self.quirks[call.model] = learned
                 continue
             self._has_answered = True
             reply = read_reply(message)
