@@ -30,6 +30,10 @@ def node(page, name):
     return page.locator(f'.react-flow__node[data-id="{name}"]')
 
 
+def piece(page, name):
+    return field(page, "Palette").get_by_role("button", name=re.compile(f"^{name} "))
+
+
 def save(page):
     with page.expect_response(lambda response: response.request.method == "PUT"):
         button(page, "Save").click()
@@ -58,13 +62,13 @@ def mine(page, write):
 def test_debate_then_refine_is_built_with_the_mouse_and_runs_from_its_file(page, workspace, server, cli):
     button(page, "New graph").click()
     canvas = page.get_by_role("region", name="Canvas")
-    for shelf, piece, x in [
-        ("Graphs", "graph debate", 150),
-        ("Steps", "step fuse", 420),
-        ("Graphs", "graph refine", 690),
+    for shelf, name, x in [
+        ("Graphs", "debate", 150),
+        ("Steps", "fuse", 420),
+        ("Graphs", "refine", 690),
     ]:
         button(page, shelf).click()
-        button(page, f"Add {piece}").drag_to(canvas, target_position={"x": x, "y": 200})
+        piece(page, name).drag_to(canvas, target_position={"x": x, "y": 200})
     expect(node(page, "fuse")).to_contain_text("nothing leads to it")
     drag(page, node(page, "debate").locator(".source"), node(page, "fuse").locator(".target"))
     drag(page, node(page, "fuse").locator(".source"), node(page, "refine"))
@@ -199,7 +203,7 @@ def test_axe_finds_nothing_serious(page, axe, theme):
     expect(button(page, "Open debate")).to_be_visible()
     assert axe(page) == []
     button(page, "Open debate").click()
-    button(page, "Add step fuse").click()
+    piece(page, "fuse").click()
     expect(page.get_by_role("list", name="Problems")).to_be_visible()
     assert axe(page) == []
     button(page, "Undo").click()

@@ -81,24 +81,19 @@ export function Gallery({ library }: { library: Library }) {
             <h3>{title}</h3>
             <ul>
               {shelf.map(({ name, description, calls }) => (
-                <li key={name}>
-                  <button
-                    type="button"
-                    className="ed-tile"
-                    aria-label={`Open ${name}`}
-                    onClick={() => openGraph(name)}
-                  >
-                    <span className="ed-row">
-                      <KindIcon kind={FEATURED[name] ?? "graph"} />
-                      <strong>{name}</strong>
-                      {unsaved.includes(name) ? (
-                        <span className="badge warn">Unsaved</span>
-                      ) : (
-                        calls && <span className="badge">{callsText(calls)}</span>
-                      )}
-                    </span>
-                    <span className="muted">{description}</span>
-                  </button>
+                <li key={name} className="ed-tile">
+                  <span className="ed-row">
+                    <KindIcon kind={FEATURED[name] ?? "graph"} />
+                    <button type="button" aria-label={`Open ${name}`} onClick={() => openGraph(name)}>
+                      {name}
+                    </button>
+                    {unsaved.includes(name) ? (
+                      <span className="badge warn">Unsaved</span>
+                    ) : (
+                      calls && <span className="badge">{callsText(calls)}</span>
+                    )}
+                  </span>
+                  <span className="muted">{description}</span>
                   {unsaved.includes(name) && (
                     <IconButton
                       icon={Trash2}

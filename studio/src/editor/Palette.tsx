@@ -71,7 +71,6 @@ export const Palette = memo(function Palette({ library, open }: { library: Libra
             key={`${piece.settings.kind}:${piece.name}`}
             type="button"
             draggable
-            aria-label={`Add ${piece.settings.kind === piece.name ? "step" : "graph"} ${piece.name}`}
             title={description}
             onDragStart={(event) => event.dataTransfer.setData(PIECE, JSON.stringify(piece))}
             onClick={() => add(piece)}
