@@ -76,7 +76,7 @@ def test_debate_then_refine_is_built_with_the_mouse_and_runs_from_its_file(page,
 
     node(page, "fuse").click()
     button(page, "Edit prompt fuse").click()
-    field(page, "Prompt").last.click()
+    field(page.get_by_role("dialog"), "Prompt").click()
     page.keyboard.press("Control+Home")
     page.keyboard.type("Weigh them like a heron. ")
     expect(page.get_by_role("region", name="Messages")).to_contain_text("like a heron")
