@@ -62,7 +62,11 @@ def answering(answer):
 
 
 def calling(name, /, **arguments):
-    call = {"id": "call_1", "type": "function", "function": {"name": name, "arguments": json.dumps(arguments)}}
+    call = {
+        "id": "call_1",
+        "type": "function",
+        "function": {"name": name, "arguments": json.dumps(arguments)},
+    }
     return Say(None, "tool_calls", extra={"tool_calls": [call]})
 
 

@@ -1,3 +1,4 @@
+import io
 import json
 import subprocess
 import sys
@@ -68,6 +69,7 @@ def test_markup_and_escapes_in_a_reply_stay_text(cli, server):
         (["ask", "Q?", "--choice", "only"], "2 to 26"),
         (["ask", "Q?", "--base-url", "localhost:8000"], "http://"),
         (["ask", "Q?", "--max-calls", "0"], "max_calls"),
+        (["ask", "Q?", "-g", "judged-debate:rounds=0"], "Raise it"),
         (["show", "abc"], "moot list runs"),
     ],
 )
@@ -117,3 +119,9 @@ def test_with_no_endpoint_it_says_so_and_runs_the_embedded_model(cli):
     assert "No endpoint is set" in ran.err
     assert (ran.json["calls"], ran.json["failed"]) == (4, 0)
     assert 0 < ran.json["tokens"]["completion"] <= 48
+
+
+def test_a_piped_question_that_is_not_utf8_is_named(cli, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO("Café?".encode("latin-1"))))
+    ran = cli("ask", "-")
+    assert (ran.status, "UTF-8" in ran.err) == (2, True)

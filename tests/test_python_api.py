@@ -99,3 +99,14 @@ def test_the_bare_graph_resumes_from_a_checkpoint_and_keeps_its_budget(server):
 def test_bad_settings_are_named(settings, message):
     with pytest.raises(moot.InputError, match=message):
         moot.load("debate", **settings)
+
+
+@pytest.mark.parametrize(
+    "wrap", [lambda chat: chat.with_retry(), lambda chat: chat.bind(top_p=0.5).with_fallbacks([chat])]
+)
+def test_a_wrapped_chat_model_gets_its_seeds_and_tools_too(server, wrap):
+    chat = wrap(ChatOpenAI(model="m", base_url=server.url, api_key="k", cache=InMemoryCache()))
+    moot.ChatMoot("vote", model=chat, concurrency=1).bind_tools([{"name": "add", "parameters": {}}]).invoke(
+        "Q?"
+    )
+    assert len({seen.body["seed"] for seen in server.seen if seen.body["tools"]}) == 5

@@ -272,3 +272,18 @@ def test_shipped_experiments_name_real_graphs_and_data(name):
         params = {**entry.params, **{key: values[-1] for key, values in entry.grid.items()}}
         for swaps in (file.variants or {"": {}}).values():
             assert load_spec(entry.graph, Workspace().with_prompts(swaps), params).calls[0] > 0
+
+
+def test_labels_costs_and_agreement_follow_what_really_ran(cli, data, write):
+    write("moot.yaml", "model: sim")
+    write("prompts/long.md", "{{ question }}" + " Think." * 99)
+    variants = "variants: {a: {}, b: {cot: long}}"
+    write(
+        "experiments/e.yaml",
+        f"{{data: {{source: {data(9).name}, limit: 2}}, graphs: [cot, rerank], {variants}}}",
+    )
+    summary = cli("run", "e", "--limit", 8, "--no-baseline", "--json").json
+    cot, rerank, other_cot, _ = summary["graphs"]
+    assert (summary["simulated"], summary["questions"], "simulated" in cot["sentence"]) == (True, 8, True)
+    assert (cot["cost_versus_cot"], other_cot["cost_versus_cot"], cot["agreement"]) == (1, 1, None)
+    assert rerank["agreement"] == rerank["rounds"][-1]["agreement"] < 1

@@ -123,3 +123,14 @@ def test_a_tool_object_and_a_note_for_each_result(ask, server, write):
     assert sorted(seen.last for seen in server.seen[1:]) == ["On BLUE", "On RED"]
     with pytest.raises(ValueError, match="unknown tool 'shout'"):
         ask("g")
+
+
+def test_a_run_that_stops_before_its_filter_withholds_the_text(ask, server, write):
+    server.script = lambda seen: "Write to ann@example.org."
+    result = ask("refine-facts", docs=write("docs/a.md", "Text.").parent, max_calls=3)
+    assert (result.stop_reason, result.text, result.answer, "withheld" in result.warnings[0]) == (
+        "budget",
+        "",
+        None,
+        True,
+    )

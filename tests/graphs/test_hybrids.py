@@ -97,3 +97,17 @@ def test_a_person_is_asked_at_the_terminal(cli, server, write, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.StringIO("what\nn\nToo low.\ne\nAnswer: 5\n.\n"))
     assert cli("ask", "Q?", "-g", "g", "--base-url", server.url, "--json").json["answer"] == "5"
     assert "Too low." in server.seen[1].last
+
+
+def test_an_inner_graph_that_reads_its_skipped_opening_gets_the_inherited_positions(ask, write):
+    write("graphs/inner.yaml", "nodes: {open: {kind: generate, next: v}, v: {kind: vote, reads: open}}")
+    write("graphs/g.yaml", "nodes: {a: {kind: generate, count: 3, next: b}, b: {kind: graph, graph: inner}}")
+    assert ask("g").votes == {"42": 3}
+
+
+def test_a_used_thread_is_refused(server, write):
+    write("graphs/g.yaml", HUMAN)
+    graph, thread = moot.load("g", base_url=server.url).graph, {"configurable": {"thread_id": "t"}}
+    graph.invoke({"task": "Q?"}, thread)
+    with pytest.raises(moot.InputError, match="new `thread_id`"):
+        graph.invoke({"task": "Another?"}, thread)

@@ -106,3 +106,9 @@ def test_parliament_limits_speech_and_keeps_the_dissent(ask, server):
         True,
         12,
     )
+
+
+@pytest.mark.parametrize("graph", ["debate-conformist:", "debate-follower:chance=1,"])
+def test_a_tie_is_no_majority(ask, server, graph):
+    server.script = lambda seen: answering(seen.index)(seen)
+    assert ask(f"{graph}agents=3,rounds=1").calls == 6

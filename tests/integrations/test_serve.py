@@ -121,3 +121,30 @@ def test_a_client_that_leaves_cancels_its_calls_and_frees_its_place(client, serv
         .moot["answer"]
         == "1"
     )
+
+
+def test_a_run_that_breaks_off_or_gives_no_json_is_an_error(client, server):
+    server.script = lambda seen: Fail(400) if len(seen.messages) > 2 else "Sure thing!"
+    for asked in ({"model": "debate"}, {"model": "vote", "response_format": {"type": "json_object"}}):
+        with pytest.raises(openai.InternalServerError, match="502"):
+            client.chat.completions.create(messages=ASKED, **asked)
+
+
+def test_one_invalid_schema_does_not_cost_later_clients_theirs(client, server):
+    server.script = lambda seen: Fail(400, "Invalid json_schema") if seen.index == 0 else "{}"
+    for _ in range(2):
+        client.chat.completions.create(
+            model="single", messages=ASKED, response_format={"type": "json_object"}
+        )
+    assert ["response_format" in seen.body for seen in server.seen] == [True, False, True]
+
+
+def test_a_client_cannot_get_around_the_operators_model_or_reply_limit(server, workspace):
+    with serving(
+        completions_app(workspace, Options.of(base_url=server.url, model="cheap", reply_tokens=50), Access())
+    ) as url:
+        create = openai.OpenAI(base_url=f"{url}/v1", api_key="none").chat.completions.create
+        with pytest.raises(openai.BadRequestError, match="fixed"):
+            create(model="escalate:strong=dear", messages=ASKED)
+        create(model="single", messages=ASKED, max_tokens=9000)
+    assert [seen.body["max_tokens"] for seen in server.seen] == [50]

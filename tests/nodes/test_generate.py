@@ -88,3 +88,12 @@ def test_seats_read_notes_by_name(ask, server, write):
     assert [turn["shown"] for turn in users] == [[terms["id"]], [terms["id"], topic["id"]], []]
     assert topic["text"] not in server.request_of(users[0]).text
     assert terms["text"] in server.request_of(users[0]).text
+
+
+def test_one_rambling_first_reply_does_not_settle_the_kind(ask, server, write):
+    write("graphs/g.yaml", "nodes: {a: {kind: generate, count: 3, order: sequential}}")
+    server.script = in_turn(
+        "Sums are a fine old thing, and people love them dearly. " * 5, "Answer: 42", "Answer: 42.0"
+    )
+    result = ask("g")
+    assert (result.kind, result.votes) == ("number", {"42": 2})

@@ -35,6 +35,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 2 if isinstance(error, InputError) else 1
     except KeyboardInterrupt:
         print("\nmoot: stopped. Finished calls are stored.", file=sys.stderr)
+        if getattr(args, "json", False):
+            print(json.dumps({"error": "stopped"}))
         return 130
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails too

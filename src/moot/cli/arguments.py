@@ -184,7 +184,9 @@ def parser() -> ArgumentParser:
     _add_model_flags(command("doctor", "try the endpoint, the sandbox and MLflow for what would spoil a run"))
 
     serve = command("serve", "serve each graph as a model on an OpenAI-compatible API", json=False)
-    serve.add_argument("--max-requests", type=int, default=64, metavar="N", help="the most at once (default: 64)")
+    serve.add_argument(
+        "--max-requests", type=int, default=64, metavar="N", help="the most at once (default: 64)"
+    )
     _add_listening_flags(serve, 8080)
 
     ui = command("ui", "open the local MLflow UI", json=False)

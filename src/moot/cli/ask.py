@@ -16,8 +16,12 @@ from moot.workspace import Workspace
 from moot.workspace.documents import read_text
 
 
+def _piped() -> str:
+    return sys.stdin.buffer.read(4 * MAX_QUESTION_CHARACTERS + 4).decode("utf-8-sig", "surrogateescape")
+
+
 def main(args: Namespace) -> int:
-    question = sys.stdin.read(MAX_QUESTION_CHARACTERS + 1) if args.question == "-" else args.question
+    question = _piped() if args.question == "-" else args.question
     tests = read_text(Path(args.tests)) if args.tests else None
     if tests is not None:
         check_tests(tests)  # an empty file would otherwise pass for no tests

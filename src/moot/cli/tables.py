@@ -125,7 +125,7 @@ def _row(graph: GraphSummary) -> list[str]:
     score = f"{graph['accuracy']:.1%} ({interval[0]:.0%}-{interval[1]:.0%})" if interval else ""
     return [
         graph["name"] + (" (oracle)" if graph["oracle"] else ""),
-        score or f"{graph['agreement'] or 0:.0%} agree",
+        score or ("" if graph["agreement"] is None else f"{graph['agreement']:.0%} agree"),
         f"{graph['calls']:.1f}",
         "?" if graph["tokens"] is None else f"{graph['tokens']:,.0f}",
         f"{graph['failed']}/{graph['unreadable']:g}",

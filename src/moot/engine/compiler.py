@@ -21,6 +21,7 @@ from moot.spec.flow import MAX_POINTS
 from moot.state import State, merge
 from moot.tasks import make_task
 from moot.tools.code import check_tests
+from moot.voting import Tally
 
 Graph = CompiledStateGraph[State, None, State, State]
 
@@ -72,6 +73,10 @@ class Step(Runnable[State, State]):
                 **state,
                 **first_state(self._spec, state.get("task"), state.get("seed", self._services.options.seed)),
             }
+        elif not isinstance(state["task"], dict) or "chat" not in state["task"]:
+            raise InputError(
+                "This thread already holds a question's run. Use a new `thread_id` for each question."
+            )
         session = self._session(state, config)
         if not state.get("step"):
             self._admit(state, session)
@@ -85,7 +90,10 @@ class Step(Runnable[State, State]):
             return {**context.update(), "exit": exit_name}
         except Halted as halt:
             context.stop_reason = halt.reason
-            await context.finish()
+            if self._spec.redacts:
+                context.conclude([], Tally([], 0))  # text that never reached the filter is not let through
+            else:
+                await context.finish()
             update = context.update()
             halt.state = {**update, "turns": merge(state.get("turns", {}), update["turns"])}
             raise

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import takewhile
 from random import Random
 from typing import Any
 
@@ -43,6 +44,7 @@ class NodeContext(Counting):
         self._result = state.get("result")
         self._turns: list[Turn] = []
         self._begun = 0
+        self._infers_kind = self.kind == "auto"  # from all of this node's replies so far
         self._refusal: BudgetError | None = None
         self._voice = Voice(session, self.transcript, self.task, self.seed)
 
@@ -59,6 +61,12 @@ class NodeContext(Counting):
                 if name == POSITIONS
                 else self.transcript.latest(self._placed.prefix + node)
             )
+            if not found and self._placed.prefix and node == self._placed.owner.start:
+                # That opening was skipped, and the inherited positions stand for it.
+                outer = takewhile(
+                    lambda turn: not turn["node"].startswith(self._placed.prefix), self.transcript.turns
+                )
+                found = Transcript(outer).positions()
             turns += [turn for turn in found if seat in ("", turn["agent"])]
         return turns
 
@@ -148,8 +156,8 @@ class NodeContext(Counting):
         turns = [utterances[index].turn for index in ended]
         for turn in turns:
             self._add(turn)
-        taken = [turn for turn in turns if turn["type"] == "position" and turn["error"] is None]
-        if taken and self.kind == "auto":
+        taken = [turn for turn in self._turns if turn["type"] == "position" and turn["error"] is None]
+        if taken and self._infers_kind:
             chat = self.task["chat"]
             prose = [
                 turn["text"]

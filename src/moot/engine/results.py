@@ -13,6 +13,7 @@ from moot.transcript import Transcript
 ORACLE = "This used the oracle, which knows the gold answer. It is a diagnostic, not a fair result."
 SIMULATED = "These replies are simulated. No real model answered."
 IDENTICAL = "All samples have identical text, so their vote adds nothing. `moot doctor` checks the server."
+WITHHELD = "The run stopped before its filter, so the text is withheld."
 # Short replies such as "Answer: 4" can be identical by right.
 _SHORTEST_SUSPECT = 200
 
@@ -45,6 +46,8 @@ def summarize(run_id: str, spec: GraphSpec, state: State, session: Session, seco
     simulated = any(is_simulated(turn["model"]) for turn in transcript)
     paid = total_usage(sent)
     known = paid["prompt"] is not None and paid["completion"] is not None
+    cut_short = state["stop_reason"] in ("budget", "failed")
+    notes = {ORACLE: spec.needs_gold, SIMULATED: simulated, WITHHELD: spec.redacts and cut_short}
     return Result(
         run_id=run_id,
         **outcome,
@@ -57,7 +60,7 @@ def summarize(run_id: str, spec: GraphSpec, state: State, session: Session, seco
         },
         failed=sum(turn["error"] is not None for turn in transcript.turns),
         unanswered=len(unanswered),
-        warnings=[*[ORACLE] * spec.needs_gold, *[SIMULATED] * simulated, *_warnings(transcript, unanswered)],
+        warnings=[*(note for note, applies in notes.items() if applies), *_warnings(transcript, unanswered)],
         changes=[] if kind in ("text", "code") else transcript.changes(kind),
         graph=spec.name,
         kind=kind,

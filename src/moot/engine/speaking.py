@@ -48,7 +48,8 @@ class Voice:
         options = self._gateway.options
         earlier = self._transcript.conversation(speech.follows) if speech.follows else []
         chat = self._task["chat"] if turn["type"] == "position" else None
-        limit = self._session.reply_tokens or options.reply_tokens or node.max_tokens or agent.max_tokens
+        given = filter(None, (self._session.reply_tokens, options.reply_tokens))
+        limit = min(given, default=node.max_tokens or agent.max_tokens)
         return Request(
             [*earlier, *turn["messages"]],
             temperature=agent.temperature if options.temperature is None else options.temperature,

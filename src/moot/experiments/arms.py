@@ -7,13 +7,14 @@ from typing import Any
 
 from moot.experiments.attempts import Attempt, finished
 from moot.experiments.costs import Cost
-from moot.experiments.dynamics import Mean, Story, openings
+from moot.experiments.dynamics import Mean, Story, openings, panels
 from moot.experiments.grading import Grader
 from moot.experiments.items import Item
 from moot.experiments.matching import sentence, versus
 from moot.experiments.pools import Votes
 from moot.experiments.statistics import mean_interval
 from moot.experiments.summary import Effect, GraphSummary, Row, Split, Versus
+from moot.models.simulated import is_simulated
 from moot.transcript import Transcript
 from moot.workspace.settings import Price
 
@@ -88,7 +89,8 @@ class ArmScores:
         self._cost.add_question(result["turns"])
         self._opening_cost.add_question(first)
         self.latencies.append(longest_chain(attempt))
-        agreement = (await grader.vote(item, transcript.positions(), kind)).agreement
+        several = [stage for stage in panels(transcript) if len(stage) > 1]
+        agreement = (await grader.vote(item, several[-1], kind)).agreement if several else None
         return {
             "answer": answer,
             "score": final,
@@ -176,10 +178,9 @@ class ArmScores:
             }
         return {column: values for column, values in splits.items() if values}
 
-    def summary(
-        self, items: list[Item], split_by: list[str], comparisons: int, *, simulated: bool
-    ) -> GraphSummary:
+    def summary(self, items: list[Item], split_by: list[str], comparisons: int) -> GraphSummary:
         main, counts, arm = self._grader.main, self._counts, self._arm
+        simulated = any(map(is_simulated, self._cost.models))
         scored = [score for score in self._scores if score is not None]
         accuracy, matched = _mean(self._scores), self._versus("tokens", comparisons)
         against_openings = versus(

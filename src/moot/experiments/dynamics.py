@@ -78,14 +78,12 @@ class Story:
         scores = {
             turn["id"]: await score(turn["answer"]) for turn in transcript if turn["type"] == "position"
         }
-        course = []
+        course: list[tuple[float | None, float | None, float]] = []
         for stage, ballot in zip(stages, ballots, strict=True):
             known = [value for turn in stage if (value := scores[turn["id"]]) is not None]
-            agreement = (
-                (await self._grader.vote(item, stage, kind)).agreement
-                if len(self._voters(stage)) < len(stage)
-                else ballot.agreement
-            )
+            # One position left by a judge or a merge is no agreement, so the last real one stands.
+            if len(stage) > 1 or not course:
+                agreement = (await self._grader.vote(item, stage, kind)).agreement
             course.append((await score(ballot.answer), fmean(known) if known else None, agreement))
         self._courses.append(course)
         self._moves(transcript, scores, revisers)

@@ -17,7 +17,6 @@ from moot.experiments.scoring import Scored, Scoring, graders_for, stored_rows
 from moot.experiments.summary import Summary
 from moot.models.budget import Budget
 from moot.models.options import Options
-from moot.models.simulated import is_simulated
 from moot.store import Store, StoredRun
 from moot.tracking import Tracker
 from moot.workspace import Workspace
@@ -76,7 +75,6 @@ class Experiment:
             "name": plan.name,
             "seed": options.seed,
             "options": options.record(),
-            "simulated": any(is_simulated(arm.model or str(options.model)) for arm in plan.arms),
             "split_by": plan.file.split_by,
             "max_samples": plan.file.max_samples,
             "traces": plan.file.traces,
@@ -89,6 +87,7 @@ class Experiment:
                     "name": arm.name,
                     "data": arm.data,
                     "model": arm.model,
+                    "variant": arm.variant,
                     "pool": arm.pool,
                     "graph": arm.spec.record(),
                     "oracle": arm.spec.needs_gold,

@@ -46,6 +46,7 @@ class Arm:
     spec: GraphSpec
     data: int
     model: str | None
+    variant: str
     pool: int | None
 
 
@@ -77,7 +78,7 @@ def _specs(file: ExperimentFile, workspace: Workspace, base: Path) -> Iterator[G
 def _read(file: ExperimentFile, workspace: Workspace, base: Path) -> list[Dataset]:
     datasets: list[Dataset] = []
     for spec in file.data:
-        limit = min(filter(None, (spec.limit, file.limit)), default=None)
+        limit = file.limit or spec.limit
         dataset = read_data(spec.model_copy(update={"limit": limit}), base, workspace.home)
         if any(dataset.name == other.name for other in datasets):
             raise InputError(f"Two data sets are called '{dataset.name}'. Give one a `name` of its own.")
@@ -125,9 +126,9 @@ def make_plan(name: str, file: ExperimentFile, workspace: Workspace, base: Path,
             plan.pools.append(Pool(f"plain vote{suffix}", data, own_model, variants[label], file.baseline))
             plan.pools[-1].spec(1)
         for spec in specs[label]:
-            arm = Arm(spec.name + suffix, spec, data, own_model, pool)
+            arm = Arm(spec.name + suffix, spec, data, own_model, label, pool)
             if any((arm.name, data) == (other.name, other.data) for other in plan.arms):
                 raise InputError(f"'{arm.name}' is listed twice. Remove one, or rename its file.")
-            _check(arm, dataset, model)
+            _check(arm, dataset, model or workspace.settings.model)
             plan.arms.append(arm)
     return plan

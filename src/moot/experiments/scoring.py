@@ -14,6 +14,7 @@ from moot.experiments.grading import Grader, Rate
 from moot.experiments.items import Item
 from moot.experiments.pools import CURVE, Votes, score_pool
 from moot.experiments.summary import Example, GraphSummary, Row, Summary
+from moot.models.simulated import is_simulated
 from moot.state import Turn
 from moot.store import Store
 
@@ -62,8 +63,8 @@ def _samples(store: Store, run_id: str, number: int, batches: list[int], count: 
 
 
 def _relate_to_cot(graphs: list[GraphSummary], record: Mapping[str, Any]) -> None:
-    def group(arm: Mapping[str, Any]) -> tuple[int, str | None]:
-        return arm["data"], arm["model"]
+    def group(arm: Mapping[str, Any]) -> tuple[int, str | None, str]:
+        return arm["data"], arm["model"], arm["variant"]
 
     pairs = list(zip(graphs, record["arms"], strict=True))
     cot = {
@@ -94,7 +95,7 @@ class Scoring:
             "name": record["name"],
             "seed": record["seed"],
             "extractor": extractor,
-            "simulated": record["simulated"],
+            "simulated": False,
             "questions": sum(map(len, self._items)),
             "spent": record["spent"],
             "warnings": list(record["warnings"]),
@@ -142,8 +143,9 @@ class Scoring:
             if attempts and shown[row["effect"]] < EXAMPLES[row["effect"]] * share:
                 shown[row["effect"]] += 1
                 self._examples.append({**row, "turns": attempts[0]["result"]["turns"]})
-        graph = scores.summary(items, record["split_by"], len(record["arms"]), simulated=record["simulated"])
+        graph = scores.summary(items, record["split_by"], len(record["arms"]))
         summary["graphs"].append(graph)
+        summary["simulated"] |= any(map(is_simulated, graph["models"]))
         if times := scores.latencies:
             slowest = quantiles(times, n=20, method="inclusive")[-1] if len(times) > 1 else times[0]
             summary["latency"].append(

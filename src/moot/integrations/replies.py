@@ -42,6 +42,12 @@ def as_message(result: Result, chat: Chat | None, stop: Sequence[str] = ()) -> A
         raise RunError(
             f"'{result.graph}' waits for a person, which a chat model cannot. Use `moot.load` for it."
         )
+    if result.stop_reason == "failed":
+        raise RunError(f"'{result.graph}' did not finish. {' '.join(result.warnings)}")
+    if chat and must_be_structured(chat) and result.answer is None:
+        raise RunError(
+            "No agent gave the JSON or the tool call that was asked for. Try a stronger model or longer replies."
+        )
     calls: list[dict[str, Any]] = []
     text = result.text
     if chat and result.answer and chat["tools"] and is_calls(result.answer):

@@ -5,7 +5,8 @@ from typing import Any
 from langchain_core.exceptions import ContextOverflowError
 from langchain_core.globals import get_llm_cache
 from langchain_core.language_models import BaseChatModel
-from langchain_core.runnables import Runnable
+from langchain_core.runnables import Runnable, RunnableWithFallbacks
+from langchain_core.runnables.base import RunnableBindingBase
 
 from moot import loop
 from moot.errors import CallError, ContextOverflow
@@ -25,10 +26,17 @@ class ChatObject(Backend):
     async def default_model(self) -> str:
         return self.label
 
-    def _tuned(self, call: Call) -> Runnable[Any, Any]:
+    def _tuned(self, chat: Runnable[Any, Any], call: Call) -> Runnable[Any, Any]:
         """The model with the agent's sampling wherever the user left it unset, and the call's own seed."""
-        chat, request = self._chat, call.request
+        request = call.request
+        if isinstance(chat, RunnableBindingBase):  # from bind, with_config or with_retry
+            return chat.model_copy(update={"bound": self._tuned(chat.bound, call)})
+        if isinstance(chat, RunnableWithFallbacks):
+            first, *rest = (self._tuned(part, call) for part in chat.runnables)
+            return chat.model_copy(update={"runnable": first, "fallbacks": rest})
         if not isinstance(chat, BaseChatModel):
+            if request.tools:
+                raise TypeError("only a chat model can be given tools")
             return chat
         fields = type(chat).model_fields
         wanted = {"temperature": request.temperature, "max_tokens": request.max_tokens}
@@ -54,7 +62,7 @@ class ChatObject(Backend):
     async def send(self, call: Call) -> Reply:
         messages = [dict(message) for message in call.request.messages]
         try:
-            return read_reply(await loop.at_caller(self._tuned(call).ainvoke(messages)))
+            return read_reply(await loop.at_caller(self._tuned(self._chat, call).ainvoke(messages)))
         except ContextOverflowError as error:
             raise ContextOverflow(f"The prompt does not fit the context of {self.label}: {error}") from error
         except Exception as error:

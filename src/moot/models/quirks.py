@@ -17,6 +17,11 @@ _SIGNS = {
 }
 
 
+def is_about_the_model(error: Exception) -> bool:
+    """Or only about one request, as when its schema is invalid."""
+    return bool(re.search(f"{_UNSUPPORTED}|must alternate", str(error)[:2000], re.I))
+
+
 @dataclass(frozen=True)
 class Quirks:
     refused: frozenset[str] = frozenset()

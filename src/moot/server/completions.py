@@ -25,7 +25,7 @@ from moot.server.wire import chunks, completion
 from moot.spec import load_spec
 from moot.spec.params import split_reference
 from moot.tasks import make_task
-from moot.workspace import Workspace
+from moot.workspace import EMBEDDED, Workspace
 
 MAX_REQUEST_BYTES = 2 * 2**20
 MAX_REQUESTS = 64
@@ -90,6 +90,12 @@ class Completions:
                 f"'{model}' can take {spec.calls[1]:,} calls, over this server's limit of {self._max_calls}."
             )
             raise Refusal(400, f"{fault} Ask for fewer, or start it with --max-calls.", param="model")
+        # A client may choose among a server's models, but never have one downloaded or get around -m.
+        pinned = (
+            self._services.options.model or self._services.gateway.router.backend(None, None).name == EMBEDDED
+        )
+        if pinned and spec.models - load_spec(split_reference(model)[0], self._workspace).models:
+            raise Refusal(400, "This server's model is fixed. Leave the model parameters out.", param="model")
         return Pipeline(spec, self._services)
 
     def _card(self, name: str) -> dict[str, Any]:
@@ -107,11 +113,11 @@ class Completions:
             result = await pipeline.ainvoke(
                 fields, seed=asked.seed, reply_tokens=asked.max_completion_tokens or asked.max_tokens
             )
+            return as_message(
+                result, fields["chat"], [asked.stop] if isinstance(asked.stop, str) else asked.stop or ()
+            )
         except MootError as error:
             raise _refusal(error) from None
-        return as_message(
-            result, fields["chat"], [asked.stop] if isinstance(asked.stop, str) else asked.stop or ()
-        )
 
     async def _events(
         self, answer: asyncio.Task[AIMessage], asked: Asked, created: int

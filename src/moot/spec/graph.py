@@ -62,6 +62,19 @@ class GraphSpec:
     def needs_person(self) -> bool:
         return any(placed.kind == "human" for placed in self.layout.values())
 
+    @property
+    def redacts(self) -> bool:
+        return any(getattr(placed.node, "redact", False) for placed in self.layout.values())
+
+    @property
+    def models(self) -> set[str]:
+        """Those that its nodes name."""
+        named: set[str | None] = set()
+        for node in (placed.node for placed in self.layout.values()):
+            named |= {getattr(part, "model", None) for part in (node, *getattr(node, "seats", ()))}
+            named |= set(getattr(node, "models", {}).values())
+        return {model for model in named if model}
+
     def _descendants(self) -> Iterator["GraphSpec"]:
         for child in self.children.values():
             yield child

@@ -42,7 +42,8 @@ def _export_arm(client: Client, run: StoredRun, parent: str, number: int) -> Non
     record, summary = run.record, run.record["summary"]
     arm, graph = record["arms"][number], summary["graphs"][number]
     verdict = (graph["versus_vote"] or {}).get("verdict")
-    name = graph["name"] + " (oracle)" * graph["oracle"] + " (simulated)" * summary["simulated"]
+    simulated = any(model.partition(":")[0] == "sim" for model in graph["models"])
+    name = graph["name"] + " (oracle)" * graph["oracle"] + " (simulated)" * simulated
     child = client.start(
         run,
         name,

@@ -16,7 +16,7 @@ class Lock(Node):
 
     `oracle` locks an answer that matches gold, and `verified` one that a tool has passed, both for
     good. `conformist` locks those who agree with the majority, and `follower` has agents adopt it by
-    chance, both for one round.
+    chance, both for one round. A tie is no majority.
     """
 
     rule: Literal["oracle", "conformist", "follower", "verified"] = Field(description="Who is locked.")
@@ -46,7 +46,7 @@ class Lock(Node):
         if self.rule in ("oracle", "verified"):
             return [(own, own) for own in panel if own["answer"] and await self._proven(ctx, own["answer"])]
         tally = await ctx.tally(panel)
-        if tally.winner is None:
+        if tally.winner is None or tally.tie:
             return []
         majority = tally.groups[0]
         if self.rule == "conformist":

@@ -5,7 +5,7 @@ from pydantic import Field
 
 from moot.nodes.base import MAX_ROUNDS, Node, node_kind
 from moot.nodes.context import Context
-from moot.nodes.planning import Branch, Shape, Site
+from moot.nodes.planning import Branch, Shape, Site, Unfit
 from moot.transcript import spoken
 
 
@@ -24,6 +24,8 @@ class Repeat(Node):
     similarity: float = Field(0.95, gt=0, lt=1, description="For `settled`: how alike two drafts must be.")
 
     def plan(self, shape: Shape, site: Site) -> Iterator[Branch]:
+        if self.times < self.already:
+            raise Unfit(f"`times` is below the {self.already} that ran before the loop. Raise it.")
         if site.counter + self.already < self.times:
             yield Branch("again", shape, counter=site.counter + 1)
         can_stop = self.until == "agreed" or (self.until == "settled" and site.counter > 0)
