@@ -47,6 +47,7 @@ export function App() {
         </button>
       </header>
       <main>
+        {!library && !offline && <p className="muted loading">Reading the workspace…</p>}
         {library && (view === "compare" ? <Compare /> : view === "runs" ? <History /> : <Editor />)}
       </main>
     </div>

@@ -68,6 +68,8 @@ def explain(error: ValidationError, model: type[BaseModel]) -> list[tuple[Place,
             message = f"unknown key '{name}'. {suggest(place[-1], known)}"
         elif item["type"] == "missing":
             message = f"'{name}' is missing. Add it."
+        elif item["type"] == "too_short":
+            message = f"'{name}' is empty. Add at least one."
         elif item["type"] == "value_error":
             message = (f"'{name}': " if name else "") + item["msg"].removeprefix("Value error, ")
         else:

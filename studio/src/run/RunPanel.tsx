@@ -41,7 +41,9 @@ export function RunPanel({ draft, checked }: { draft: Draft; checked: Checked | 
 
   const task = taskOf(form, checked);
   const blocked = obstacle(form, checked);
-  const hasRun = dock.current !== null && !followed.error;
+  // Another graph's run would be taken for this one's. It shows again when that graph is open.
+  const hasRun =
+    dock.current !== null && !followed.error && (!run || isLive(run) || run.draft.name === draft.name);
   const ready = !blocked && !busy && !isLive(run) && task.question !== "";
   const optionsSet = [form.kind !== "auto", form.choices, form.tests, form.seed].filter(Boolean).length;
   const start = (again?: { id: string; seed: number }) =>

@@ -28,7 +28,7 @@ export function taskOf(form: Form, checked: Checked | null): Task {
 /** Why the question cannot be run, apart from its being empty. */
 export function obstacle(form: Form, checked: Checked | null): string | null {
   const [problem] = checked?.problems ?? [];
-  if (problem) return `Mend the graph to run it: ${problem.message}`;
+  if (problem) return `Mend ${problem.node ?? "the graph"} to run it: ${problem.message.replaceAll("`", "")}`;
   if (checked?.needs_gold && !form.gold.trim())
     return "This graph uses the oracle. Give the gold answer under Options.";
   if (!/^\d{0,15}$/.test(form.seed.trim())) return "The seed must be a whole number of at most 15 digits.";
