@@ -34,6 +34,9 @@ BROKEN = [
     ("nodes:\n  a: {kind: generate, writes: notes}", 2, "no answer"),
     ("version: 2\n" + OPEN, 1, "Upgrade Moot"),
     ("nodes: !!python/name:os.system x", 1, "tag"),
+    ("version:\N{NO-BREAK SPACE}1\n" + OPEN, 2, "no-break spaces"),
+    ("```yaml\n" + OPEN, 1, "Remove the"),
+    ("nodes: {}", 1, "is empty"),
     ("", 1, "key: value"),
     ("a: " + "[" * 5000, 1, "nested more than"),
     (BOMB, 1, "aliases"),
@@ -105,6 +108,11 @@ def test_a_file_saved_on_windows_reads_the_same(workspace):
     source = Workspace().find("graphs", "debate").read_text()
     (workspace / "d.YML").write_bytes(b"\xef\xbb\xbf" + source.replace("\n", "\r\n").encode())
     assert load_spec("d.YML", Workspace()).nodes == load_spec("debate", Workspace()).nodes
+
+
+def test_keywords_can_be_in_any_case(write):
+    write("g.yaml", OPEN + "  b: {kind: Exchange, topology: RING}")
+    assert load_spec("g.yaml", Workspace()).nodes["b"].node.topology == "ring"
 
 
 def test_references():

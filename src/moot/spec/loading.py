@@ -139,7 +139,7 @@ class _Loader:
             )
         settings = substitute(self._file.nodes[name], params, self._document, place)
         kind, wiring, kinds = settings.pop("kind", None), settings.pop("next", None), node_kinds()
-        if not isinstance(kind, str) or kind not in kinds:
+        if not isinstance(kind, str) or (kind := kind if kind in kinds else kind.lower()) not in kinds:
             fault = "it has no `kind`" if kind is None else f"unknown kind '{kind}'"
             raise self._document.error((*place, "kind"), f"{fault}. {suggest(kind, kinds)}")
         exits = kinds[kind].exits

@@ -19,7 +19,7 @@ _TYPES = {
 def read_tool(workspace: Workspace, name: str) -> Tool:
     document = Document.read(workspace.find("tools", name))
     settings = dict(document.data)
-    if not isinstance(kind := settings.pop("type", None), str) or kind not in _TYPES:
+    if not isinstance(kind := settings.pop("type", None), str) or (kind := kind.lower()) not in _TYPES:
         fault = "it has no `type`" if kind is None else f"unknown type '{kind}'"
         raise document.error(("type",), f"{fault}. {suggest(kind, _TYPES)}")
     module, attribute = _TYPES[kind]

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, Literal, TypeVar, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import TaggedScalar
 from ruamel.yaml.composer import MaxDepthExceededError
@@ -34,6 +34,19 @@ class Strict(BaseModel):
         allow_inf_nan=False,
         defer_build=True,
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _keywords_in_any_case(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        keywords = {
+            name for name, field in cls.model_fields.items() if get_origin(field.annotation) is Literal
+        }
+        return {
+            key: value.lower() if key in keywords and isinstance(value, str) else value
+            for key, value in given.items()
+        }
 
 
 def read_text(path: Path) -> str:
@@ -120,6 +133,10 @@ class Document:
             mark = getattr(error, "problem_mark", None)
             cause = str(getattr(error, "problem", None) or error).split(" with value")[0]
             fix = "Indent with spaces, use each key once, close brackets, and quote text that holds ': '."
+            if "\N{NO-BREAK SPACE}" in self.text:
+                fix = "The file holds no-break spaces. Replace them with plain ones."
+            elif self.text.lstrip().startswith("```"):
+                fix = "Remove the ``` lines around it."
             line = mark.line + 1 if mark else 1
             raise FileError(Problem(self.file, line, f"not valid YAML: {cause}. {fix}")) from None
 
