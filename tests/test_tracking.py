@@ -50,7 +50,7 @@ def test_runs_reach_mlflow_even_those_it_was_down_for(server, other_server, work
     assert (run.data.metrics["calls"], run.data.metrics["prompt_tokens"]) == (4, result["tokens"]["prompt"])
     files = Path(client.download_artifacts(run.info.run_id, ""))
     assert "kind: exchange" in (files / "graph.yaml").read_text()
-    assert "peer.text" in (files / "prompts/debate/update.md").read_text()
+    assert "peer.text" in (files / "prompts/parts/peers.md").read_text()
 
     (trace,) = client.search_traces(locations=[experiment], run_id=run.info.run_id)
     names = {span.span_id: span.name for span in trace.data.spans}

@@ -27,12 +27,14 @@ def print_table(headers: list[str], rows: Iterable[list[str]], title: str = "") 
     table = Table(
         box=box.SIMPLE_HEAD,
         pad_edge=False,
+        collapse_padding=True,
         show_edge=False,
         title=Text(printable(title), "bold"),
         title_justify="left",
     )
     for header in headers:
-        table.add_column(header, justify="left" if header == headers[0] else "right", overflow="fold")
+        first = header == headers[0]
+        table.add_column(header, justify="left" if first else "right", overflow="fold", min_width=20 * first)
     for row in rows:
         table.add_row(*(Text(printable(cell)) for cell in row))
     Console().print(table)

@@ -23,7 +23,7 @@ class Probe:
     @property
     def refused(self) -> frozenset[str]:
         quirks = self._server.quirks.get(self.model)
-        return quirks.refused if quirks else frozenset()
+        return frozenset(entry.partition(":")[0] for entry in (quirks.refused if quirks else ()))
 
     def ask(
         self, question: str, limit: int, system: str | None = None, schema: dict[str, Any] | None = None

@@ -183,6 +183,7 @@ class ArmScores:
         simulated = any(map(is_simulated, self._cost.models))
         scored = [score for score in self._scores if score is not None]
         accuracy, matched = _mean(self._scores), self._versus("tokens", comparisons)
+        by_calls = self._versus("calls", comparisons)
         against_openings = versus(
             self._scores,
             self._opening_scores,
@@ -201,7 +202,8 @@ class ArmScores:
             simulated=simulated,
         )
         if matched and self._is_the_vote():
-            matched["more_questions"] = None
+            for same in filter(None, (matched, by_calls, against_openings)):
+                same["more_questions"] = None
             label = " (simulated)" * simulated
             words = f"{arm['name']} is itself the plain vote of its cost, and scores {matched['accuracy']:.1%}{label}."
         return {
@@ -226,7 +228,7 @@ class ArmScores:
             "money": self._cost.mean("price"),
             "cost_versus_cot": None,
             "versus_vote": matched,
-            "versus_vote_by_calls": self._versus("calls", comparisons),
+            "versus_vote_by_calls": by_calls,
             "versus_openings": against_openings,
             "rounds": self._story.rounds(),
             "dynamics": self._story.dynamics(counts["fixed"], counts["broke"]),

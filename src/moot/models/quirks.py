@@ -6,7 +6,7 @@ from typing import Any
 
 import openai
 
-from moot.models.calls import Call
+from moot.models.calls import Call, digest
 
 _UNSUPPORTED = r"unsupported|not support|unknown|unrecognized|not permitted|not allowed"
 _SIGNS = {
@@ -17,21 +17,22 @@ _SIGNS = {
 }
 
 
-def is_about_the_model(error: Exception) -> bool:
-    """Or only about one request, as when its schema is invalid."""
-    return bool(re.search(f"{_UNSUPPORTED}|must alternate", str(error)[:2000], re.I))
+def _entry(name: str, call: Call) -> str:
+    """A schema is remembered by itself, or one client's invalid schema would cost all the others theirs."""
+    return f"schema:{digest(call.request.schema)}" if name == "schema" else name
 
 
 @dataclass(frozen=True)
 class Quirks:
     refused: frozenset[str] = frozenset()
 
-    def learn(self, error: Exception) -> "Quirks | None":
+    def learn(self, error: Exception, call: Call) -> "Quirks | None":
         """The quirks with one more that this error shows, or None if it shows nothing new."""
         if isinstance(error, openai.APIStatusError) and error.status_code in (400, 422, 500):
             for name, sign in _SIGNS.items():
-                if name not in self.refused and re.match(sign, error.message[:2000], re.I | re.S):
-                    return Quirks(self.refused | {name})
+                entry = _entry(name, call)
+                if entry not in self.refused and re.match(sign, error.message[:2000], re.I | re.S):
+                    return Quirks(self.refused | {entry})
         return None
 
     def shape(self, call: Call) -> tuple[list[dict[str, Any]], dict[str, Any]]:
@@ -52,7 +53,7 @@ class Quirks:
                 "tools": request.tools,
                 **({"tool_choice": request.tool_choice} if request.tool_choice else {}),
             }
-        if request.schema and "schema" not in self.refused:
+        if request.schema and _entry("schema", call) not in self.refused:
             # As a keyword, LangChain would parse the reply, and raise on one that is cut off.
             schema = {
                 "name": "reply",

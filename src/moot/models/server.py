@@ -17,7 +17,7 @@ from moot.errors import EndpointError, InputError
 from moot.models.backend import Backend, Limits, PassingFault, read_reply
 from moot.models.calls import Call, Reply
 from moot.models.faults import diagnose
-from moot.models.quirks import Quirks, is_about_the_model
+from moot.models.quirks import Quirks
 
 
 class _Chat(BaseChatOpenAI):
@@ -132,17 +132,15 @@ class Server(Backend):
             return self._model
 
     async def send(self, call: Call) -> Reply:
-        quirks = self.quirks.get(call.model, Quirks())
         while True:
+            quirks = self.quirks.get(call.model, Quirks())
             messages, options = quirks.shape(call)
             try:
                 message = await self._chat.ainvoke(messages, model=call.model, **options)
             except Exception as error:
-                if (learned := quirks.learn(error)) is None:
+                if (learned := quirks.learn(error, call)) is None:
                     raise self._diagnose(error, call.model) from None
-                if is_about_the_model(error):
-                    self.quirks[call.model] = learned
-                quirks = learned
+                self.quirks[call.model] = learned
                 continue
             self._has_answered = True
             reply = read_reply(message)

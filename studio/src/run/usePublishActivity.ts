@@ -10,7 +10,7 @@ export function usePublishActivity(run: AskRun | undefined, question: string) {
   const node = isLive(run) ? (run?.interrupt?.node ?? run?.node) : null;
   const active = node ? outermost(node) : null;
   // As text, so that a poll which brings no new node does not redraw the canvas.
-  const visited = [...new Set(run?.turns.map((turn) => outermost(turn.node)))].join("/");
+  const visited = [...new Set(run?.visited.map(outermost))].join("/");
   useEffect(() => {
     useActivity.setState({ question });
   }, [question]);

@@ -170,6 +170,7 @@ export interface AskRun extends RunEntry {
   model: string | null;
   /** The prompts that it used, by name. */
   prompts: Record<string, string>;
+  visited: string[];
   node: string | null;
   /** While it runs, those that ended since the cursor given. Once it has ended, all of them. */
   turns: Turn[];

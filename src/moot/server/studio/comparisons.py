@@ -28,7 +28,7 @@ from moot.workspace.documents import validated
 
 router = APIRouter()
 
-_TABLE = re.compile(r"(.+?)((?:\.(?:csv|tsv|xlsx|json|jsonl))(?:\.gz)?)", re.IGNORECASE)
+_TABLE = re.compile(r"(.+?)((?:\.(?:csv|tsv|xlsx|json|jsonl|parquet))(?:\.gz)?)", re.IGNORECASE)
 
 
 class Comparison(BaseModel):
@@ -43,7 +43,7 @@ class Comparison(BaseModel):
 
 def _keep_upload(workspace: Workspace, name: str, content: bytes) -> dict[str, Any]:
     if not (match := _TABLE.fullmatch(name[-120:])):
-        raise InputError("Upload a .csv, .tsv, .xlsx, .json or .jsonl file.")
+        raise InputError("Upload a .csv, .tsv, .xlsx, .json, .jsonl or .parquet file.")
     stem, suffix = re.sub(r"[^\w-]+", "-", match[1]).strip("-") or "questions", match[2].lower()
     path = workspace.root / UPLOADS / f"{stem}{suffix}"
     if stem in SOURCES or (inside(workspace, "experiments", path).exists() and path.read_bytes() != content):

@@ -101,6 +101,7 @@ def ask_view(
     graph = record["graph"]
     turns = result["turns"] if result else list(job.turns) if job else []
     spans = record["call_spans"] if result else list(job.session.call_spans) if job and job.session else []
+    nodes = record["node_spans"] if result else list(job.session.node_spans) if job and job.session else []
     kind = result["kind"] if result else record["task"]["kind"]
     answered = result and any(turn["type"] == "position" and not turn["error"] for turn in turns)
     return {
@@ -117,6 +118,7 @@ def ask_view(
         if job
         else next((turn["model"] for turn in turns if turn["model"]), None),
         "prompts": graph["prompts"],
+        "visited": list(dict.fromkeys(span["node"] for span in nodes)),
         "node": live.node if live else None,
         "turns": _turn_views(turns, spans, kind)[cursor if live else 0 :],
         "cursor": len(turns),
