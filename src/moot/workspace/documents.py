@@ -1,6 +1,7 @@
 """YAML files, read within limits and checked with the line of each fault."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import count
 from pathlib import Path
 from typing import Any, Literal, TypeVar, get_args, get_origin
@@ -99,6 +100,14 @@ def validated(model: type[Model], given: dict[str, Any]) -> Model:
         raise InputError(" ".join(f"The option {text}" for _, text in explain(error, model))) from None
 
 
+@lru_cache(maxsize=128)
+def _tree(text: str) -> Any:
+    """Parsing is most of what a check costs, and many graphs name the same agents. Nothing changes a tree."""
+    yaml = YAML()
+    yaml.max_depth = MAX_DEPTH
+    return yaml.load(text)
+
+
 class Document:
     """One versioned YAML mapping."""
 
@@ -121,10 +130,8 @@ class Document:
         return cls(read_text(path), str(path))
 
     def _parse(self) -> Any:
-        yaml = YAML()
-        yaml.max_depth = MAX_DEPTH
         try:
-            return yaml.load(self.text)
+            return _tree(self.text)
         except MaxDepthExceededError:
             raise FileError(
                 Problem(self.file, 1, f"nested more than {MAX_DEPTH} deep. Flatten it.")
