@@ -1,5 +1,6 @@
 """What a user passes in, as a task."""
 
+import re
 from collections.abc import Mapping
 from string import ascii_uppercase
 from typing import Any
@@ -9,6 +10,7 @@ from moot.errors import InputError, suggest
 from moot.state import Task
 
 MAX_QUESTION_CHARACTERS = 1_000_000
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def make_task(given: object, default_kind: Kind = "auto") -> Task:
@@ -24,8 +26,6 @@ def make_task(given: object, default_kind: Kind = "auto") -> Task:
     if not isinstance(question, str) or not question.strip():
         fault = "empty" if isinstance(question, str | None) else f"a {type(question).__name__}, not text"
         raise InputError(f'The question is {fault}. Give one such as "What is 17 * 23?".')
-    if len(question) > MAX_QUESTION_CHARACTERS:
-        raise InputError(f"The question is over {MAX_QUESTION_CHARACTERS:,} characters long. Shorten it.")
     if kind not in KINDS:
         raise InputError(f"Unknown kind '{kind}'. {suggest(kind, KINDS)}")
     if not isinstance(choices, list | tuple) or len(choices) == 1 or len(choices) > len(ascii_uppercase):
@@ -33,10 +33,15 @@ def make_task(given: object, default_kind: Kind = "auto") -> Task:
     choices = [str(choice).strip() for choice in choices]
     if not all(choices):
         raise InputError("A choice is empty. Fill it in or remove it.")
-    if any("\ud800" <= character <= "\udfff" for text in (question, *choices) for character in text):
-        raise InputError("The question is not valid UTF-8 text. Save it or type it as UTF-8.")
     if not isinstance(tests := fields.get("tests") or None, str | None):
         raise InputError("`tests` must be the text of a Python file of tests.")
+    texts = (question, *choices, tests or "")
+    if sum(map(len, texts)) > MAX_QUESTION_CHARACTERS:
+        raise InputError(
+            f"The question, with any choices and tests, is over {MAX_QUESTION_CHARACTERS:,} characters long. Shorten it."
+        )
+    if any(map(_SURROGATE.search, texts)):
+        raise InputError("The question is not valid UTF-8 text. Save it or type it as UTF-8.")
     if kind == "auto":
         kind = "choice" if choices else "code" if tests else default_kind
     return {

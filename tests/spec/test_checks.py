@@ -39,7 +39,7 @@ BROKEN = [
     ("nodes: {}", 1, "is empty"),
     ("", 1, "key: value"),
     ("a: " + "[" * 5000, 1, "nested more than"),
-    (BOMB, 1, "aliases"),
+    (BOMB, 5, "aliases"),
 ]
 
 

@@ -45,7 +45,10 @@ class GraphReference(Reference): ...
 
 def _as_list(value: object) -> object:
     """One name, or several with commas between them, as a command line gives them."""
-    return [name.strip() for name in value.split(",") if name.strip()] if isinstance(value, str) else value
+    names = [name.strip() for name in value.split(",") if name.strip()] if isinstance(value, str) else value
+    if isinstance(names, list) and len(names) > MAX_AGENTS:
+        raise ValueError(f"it lists more than the limit of {MAX_AGENTS} names. Use fewer.")
+    return names
 
 
 AgentName = Annotated[str, AfterValidator(AgentReference), Field(json_schema_extra={"format": "agent"})]

@@ -21,11 +21,11 @@ from moot.nodes.kinds.graph import Subgraph
 from moot.spec.flow import call_bounds, check_reach, reachable
 from moot.spec.graph import GraphSpec, NodeSpec
 from moot.spec.layout import lay_out
-from moot.spec.params import bind, split_reference, substitute
+from moot.spec.params import bind, split_reference
 from moot.spec.shelf import Shelf
 from moot.tools.base import Tool
 from moot.workspace import Document, Strict, Workspace
-from moot.workspace.documents import Place
+from moot.workspace.documents import MAX_PROBLEMS, Place
 
 MAX_NODES = 200
 MAX_NESTED_NODES = 1000
@@ -50,7 +50,10 @@ def load_spec(
 ) -> GraphSpec:
     """Load `name:param=value,...` or a path. Raises InputError with every fault that it finds."""
     target, typed = split_reference(reference)
-    path = workspace.locate("graphs", target)
+    try:
+        path = workspace.locate("graphs", target)
+    except (OSError, RuntimeError) as error:  # a name too long for a file, or ~ before an unknown user
+        raise InputError(f"There is no file {target:.200} ({error!s:.60}). Correct the path.") from None
     given = {**typed, **(params or {})}
     label = ",".join(f"{key}={value}" for key, value in given.items())
     name = path.stem if target.endswith(path.suffix) else target
@@ -89,6 +92,14 @@ class _Loader:
             self._problems += [replace(problem, through=through) for problem in error.problems]
         except InputError as error:
             self._problems.append(self._document.problem(place, str(error)))
+        # Past a limit, every node that follows would only be refused for the same reason.
+        shared = self._shared
+        if (
+            len(self._problems) >= MAX_PROBLEMS
+            or shared.substitution.spent
+            or shared.nodes > MAX_NESTED_NODES
+        ):
+            self._stop_on_problems()
 
     def _stop_on_problems(self) -> None:
         if self._problems:
@@ -137,7 +148,7 @@ class _Loader:
             raise InputError(
                 f"rename it: use letters, digits, - and _, and neither '{END}' nor '{POSITIONS}'."
             )
-        settings = substitute(self._file.nodes[name], params, self._document, place)
+        settings = self._shared.substitution.apply(self._file.nodes[name], params, self._document, place)
         kind, wiring, kinds = settings.pop("kind", None), settings.pop("next", None), node_kinds()
         if not isinstance(kind, str) or (kind := kind if kind in kinds else kind.lower()) not in kinds:
             fault = "it has no `kind`" if kind is None else f"unknown kind '{kind}'"
@@ -161,12 +172,13 @@ class _Loader:
             raise InputError(
                 f"'{node.graph}' would contain itself. Name another graph, or loop with `repeat`."
             )
+        loader = _Loader(Document.read(path), self._shared, self._within)
         if len(self._within) >= MAX_DEPTH or self._shared.nodes > MAX_NESTED_NODES:
             raise InputError(
                 f"graphs can nest {MAX_DEPTH} deep, with {MAX_NESTED_NODES:,} nodes in all. Nest fewer."
             )
         given = {key: value for key, value in node.params.items() if value is not None}
-        return _Loader(Document.read(path), self._shared, self._within).load(str(node.graph), given)
+        return loader.load(str(node.graph), given)
 
     def _resolve(self, spec: GraphSpec, node: NodeSpec, reference: Reference) -> None:
         name = str(reference)

@@ -7,9 +7,9 @@ from typing import Any
 from moot.errors import InputError, suggest
 from moot.workspace import Document
 from moot.workspace.documents import Place
+from moot.workspace.expansion import MAX_CHARACTERS, MAX_VALUES
 
 MAX_REFERENCE = 4096
-MAX_TEXT = 64 * 1024
 
 # The colon of a Windows drive starts no parameters.
 _REFERENCE = re.compile(r"((?:[A-Za-z]:[\\/])?[^:]*)(?::(.*))?", re.DOTALL)
@@ -20,8 +20,8 @@ _USE = re.compile(r"\$\$|\$([A-Za-z_]\w*)|\$\{([A-Za-z_]\w*)\}")
 
 def split_reference(reference: str) -> tuple[str, dict[str, str]]:
     """The graph's name or path, and its parameters as typed."""
-    match = _REFERENCE.fullmatch(reference.strip())
-    if not match or not match[1] or len(reference) > MAX_REFERENCE:
+    match = _REFERENCE.fullmatch(reference.strip()) if len(reference) <= MAX_REFERENCE else None
+    if not match or not match[1]:
         raise InputError(
             f"Name a graph, as in `vote` or `debate:rounds=3`, in at most {MAX_REFERENCE} characters. "
             "`moot list` shows them."
@@ -59,28 +59,49 @@ def bind(name: str, defaults: Mapping[str, Any], given: Mapping[str, Any]) -> di
     return {key: _typed(given[key], value) if key in given else value for key, value in defaults.items()}
 
 
-def substitute(value: Any, params: Mapping[str, Any], document: Document, place: Place) -> Any:
-    """Put the parameters in. One that stands alone keeps its type; `$$` is a dollar sign."""
-    if isinstance(value, dict):
-        return {key: substitute(item, params, document, (*place, key)) for key, item in value.items()}
-    if isinstance(value, list):
-        return [substitute(item, params, document, (*place, i)) for i, item in enumerate(value)]
-    if not isinstance(value, str):
-        return value
+class Substitution:
+    """Puts parameters in, for a graph and the graphs within it, each of which can multiply them."""
 
-    def look_up(use: re.Match[str]) -> Any:
-        if (name := use[1] or use[2]) is None:
-            return "$"
-        if name not in params:
-            raise document.error(place, f"'${name}' is not declared under `params`. {suggest(name, params)}")
-        return params[name]
+    def __init__(self) -> None:
+        self._values = self._characters = 0
 
-    if whole := _USE.fullmatch(value):
-        return look_up(whole)
-    size = 0
-    for use in _USE.finditer(value):
-        if (size := size + len(str(look_up(use)))) > MAX_TEXT:
-            raise document.error(
-                place, f"with its parameters, this text is over {MAX_TEXT:,} characters. Shorten it."
-            )
-    return _USE.sub(lambda use: str(look_up(use)), value)
+    @property
+    def spent(self) -> bool:
+        return self._values > MAX_VALUES or self._characters > MAX_CHARACTERS
+
+    def _count(self, value: Any) -> None:
+        waiting = [value]
+        while waiting and not self.spent:
+            part = waiting.pop()
+            self._values += 1
+            if isinstance(part, dict | list | tuple):
+                waiting += part.items() if isinstance(part, dict) else part
+            else:
+                self._characters += len(str(part))
+
+    def apply(self, value: Any, params: Mapping[str, Any], document: Document, place: Place) -> Any:
+        """A parameter that stands alone keeps its type; `$$` is a dollar sign."""
+        if isinstance(value, dict):
+            return {key: self.apply(item, params, document, (*place, key)) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self.apply(item, params, document, (*place, i)) for i, item in enumerate(value)]
+        if not isinstance(value, str):
+            return value
+
+        def look_up(use: re.Match[str]) -> Any:
+            if (name := use[1] or use[2]) is None:
+                return "$"
+            if name not in params:
+                raise document.error(
+                    place, f"'${name}' is not declared under `params`. {suggest(name, params)}"
+                )
+            self._count(params[name])
+            if self.spent:
+                limits = f"{MAX_VALUES:,} values or {MAX_CHARACTERS:,} characters"
+                raise document.error(
+                    place, f"parameters add more than {limits} in all. Shorten '${name}', or use it less."
+                )
+            return params[name]
+
+        whole = _USE.fullmatch(value)
+        return look_up(whole) if whole else _USE.sub(lambda use: str(look_up(use)), value)

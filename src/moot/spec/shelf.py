@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from moot.nodes import Node
 from moot.nodes.base import AgentReference, PromptReference, Reference, ToolReference
+from moot.spec.params import Substitution
 from moot.tools.base import Tool
 from moot.tools.declared import read_tool
 from moot.workspace import Agent, Document, Prompts, Workspace
@@ -20,6 +21,7 @@ class Shelf:
         self.agents: dict[str, Agent] = {}
         self.tools: dict[str, Tool] = {}
         self.nodes = 0  # in the graph and the graphs within it, so far
+        self.substitution = Substitution()
 
     def fetch(self, reference: Reference, node: Node) -> None:
         name = str(reference)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import count
 from pathlib import Path
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
@@ -10,15 +9,16 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import TaggedScalar
 from ruamel.yaml.composer import MaxDepthExceededError
-from ruamel.yaml.error import YAMLError
 from ruamel.yaml.scalarbool import ScalarBoolean
 
 from moot.errors import FileError, InputError, Problem, suggest
+from moot.workspace.expansion import MAX_CHARACTERS, MAX_VALUES, CountingComposer, TooLarge
 
 FORMAT_VERSION = 1
 MAX_BYTES = 256 * 1024
 MAX_DEPTH = 20
-MAX_VALUES = 20_000
+MAX_PROBLEMS = 50
+_LARGEST_NUMBER = 10**100
 
 Place = Sequence[str | int]
 Model = TypeVar("Model", bound=BaseModel)
@@ -50,13 +50,18 @@ class Strict(BaseModel):
         }
 
 
+def check_length(file: object, length: int) -> None:
+    if length > MAX_BYTES:
+        raise InputError(f"{file} is larger than the limit of {MAX_BYTES // 1024} KB. Split or shorten it.")
+
+
 def read_text(path: Path) -> str:
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(
-                f"{path} is larger than the limit of {MAX_BYTES // 1024} KB. Split or shorten it."
-            )
-        return path.read_text(encoding="utf-8-sig")
+        check_length(path, path.stat().st_size)
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(MAX_BYTES + 1)  # a pipe or a device states no size
+        check_length(path, len(text))
+        return text
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from None
     except OSError as error:
@@ -73,7 +78,7 @@ def _keys(annotation: object) -> set[str]:
 def explain(error: ValidationError, model: type[BaseModel]) -> list[tuple[Place, str]]:
     """Pydantic's findings as sentences, each with the place of its value."""
     found: list[tuple[Place, str]] = []
-    for item in error.errors():
+    for item in error.errors()[:MAX_PROBLEMS]:
         place = item["loc"]
         name = ".".join(map(str, place))
         if item["type"] == "extra_forbidden":
@@ -84,6 +89,8 @@ def explain(error: ValidationError, model: type[BaseModel]) -> list[tuple[Place,
             message = f"'{name}' is missing. Add it."
         elif item["type"] == "too_short":
             message = f"'{name}' is empty. Add at least one."
+        elif item["type"] == "too_long":
+            message = f"'{name}' has more than the limit of {item['ctx']['max_length']} entries. Use fewer."
         elif item["type"] == "value_error":
             message = (f"'{name}': " if name else "") + item["msg"].removeprefix("Value error, ")
         else:
@@ -104,6 +111,7 @@ def validated(model: type[Model], given: dict[str, Any]) -> Model:
 def _tree(text: str) -> Any:
     """Parsing is most of what a check costs, and many graphs name the same agents. Nothing changes a tree."""
     yaml = YAML()
+    yaml.Composer = CountingComposer
     yaml.max_depth = MAX_DEPTH
     return yaml.load(text)
 
@@ -113,8 +121,8 @@ class Document:
 
     def __init__(self, text: str, file: str) -> None:
         self.text, self.file = text, file
+        check_length(file, len(text))
         self._tree = self._parse()
-        self._values = count()
         self.data: dict[str, Any] = self._plain(self._tree, 0)
         if not isinstance(self.data, dict):
             raise self.error((), "expected lines of `key: value`, starting with `version: 1`.")
@@ -136,7 +144,11 @@ class Document:
             raise FileError(
                 Problem(self.file, 1, f"nested more than {MAX_DEPTH} deep. Flatten it.")
             ) from None
-        except (YAMLError, ValueError, TypeError) as error:
+        except TooLarge as error:
+            limits = f"{MAX_VALUES:,} values or {MAX_CHARACTERS:,} characters"
+            message = f"it expands to more than {limits}. Shorten it, or use fewer YAML aliases."
+            raise FileError(Problem(self.file, error.line, message)) from None
+        except Exception as error:  # a tag such as !!bool on the wrong value raises whatever its reader does
             mark = getattr(error, "problem_mark", None)
             cause = str(getattr(error, "problem", None) or error).split(" with value")[0]
             fix = "Indent with spaces, use each key once, close brackets, and quote text that holds ': '."
@@ -148,26 +160,32 @@ class Document:
             raise FileError(Problem(self.file, line, f"not valid YAML: {cause}. {fix}")) from None
 
     def _plain(self, value: Any, depth: int) -> Any:
-        # Aliases can make a small file expand without end, so the expansion is what gets counted.
-        if next(self._values) > MAX_VALUES or depth > MAX_DEPTH:
-            limits = f"{MAX_VALUES:,} values or {MAX_DEPTH} levels"
-            raise self.error((), f"it expands to more than {limits}. Use fewer YAML aliases.")
+        if depth > MAX_DEPTH:
+            raise self.error((), f"it expands to more than {MAX_DEPTH} levels. Use fewer YAML aliases.")
         match value:
             case dict():
-                return {str(key): self._plain(item, depth + 1) for key, item in value.items()}
-            case list():
+                return {
+                    str(self._plain(key, depth)): self._plain(item, depth + 1) for key, item in value.items()
+                }
+            case list() | tuple():
                 return [self._plain(item, depth + 1) for item in value]
             case None:
                 return None
             case bool() | ScalarBoolean():
                 return bool(value)
+            case int() if abs(value) >= _LARGEST_NUMBER:
+                raise self.error((), "a number has more than 100 digits. Put it in quotes.")
             case int():
                 return int(value)
             case float():
                 return float(value)
             case TaggedScalar():
                 raise self.error((), f"the YAML tag {value.tag} is not allowed. Write a plain value.")
-        return str(value)
+        try:
+            # JSON, which is YAML too, writes an emoji as two escapes.
+            return str(value).encode("utf-16", "surrogatepass").decode("utf-16")
+        except ValueError:
+            raise self.error((), "a \\u escape is half of a character. Write the character itself.") from None
 
     def line(self, place: Place) -> int:
         """The line of a value, or of the nearest thing around it."""

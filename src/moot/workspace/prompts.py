@@ -1,30 +1,22 @@
 """Prompt templates: Markdown with Jinja, rendered in Jinja's sandbox."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import count
 from typing import Any
 
-from jinja2 import DictLoader, StrictUndefined, Template, TemplateSyntaxError, meta, nodes
-from jinja2.sandbox import ImmutableSandboxedEnvironment
+from jinja2 import Template, TemplateAssertionError, TemplateSyntaxError, meta, nodes
 
 from moot.errors import FileError, InputError, Problem, suggest
-from moot.workspace.documents import Document, read_text
+from moot.workspace.documents import Document, check_length, read_text
 from moot.workspace.folders import Workspace
 from moot.workspace.mlflow import REGISTRY, registered_prompt
+from moot.workspace.templates import MeteredSandbox, fill
 
+MAX_INCLUDES = 100
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(\w+:.*?\n)---[ \t]*\n", re.DOTALL)
-
-
-def _sandbox(sources: Mapping[str, str]) -> ImmutableSandboxedEnvironment:
-    return ImmutableSandboxedEnvironment(
-        loader=DictLoader(sources),
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
 
 
 @dataclass(frozen=True)
@@ -38,7 +30,7 @@ class _Outline:
 
 @lru_cache(maxsize=1024)
 def _outline(source: str) -> _Outline:
-    tree = _sandbox({}).parse(source)
+    tree = MeteredSandbox({}).parse(source)
     free = meta.find_undeclared_variables(tree)
     names = list(tree.find_all(nodes.Name))
     uses: list[Any] = list(tree.find_all((nodes.Include, nodes.Import, nodes.FromImport, nodes.Extends)))
@@ -57,7 +49,7 @@ class Prompts:
         self.sources: dict[str, str] = {}
         self._places: dict[str, tuple[str, int]] = {}
         self._templates: dict[str, Template] = {}
-        self._environment = _sandbox(self.sources)
+        self._environment = MeteredSandbox(self.sources)
 
     def add(self, name: str, source: str, file: str, first_line: int) -> None:
         self.sources[name] = source
@@ -66,7 +58,9 @@ class Prompts:
     def _read(self, name: str) -> None:
         source = self._workspace.swaps.get(name, name)
         if source.startswith(REGISTRY):
-            self.add(name, registered_prompt(source, self._workspace.home), source, 1)
+            text = registered_prompt(source, self._workspace.home)
+            check_length(source, len(text))
+            self.add(name, text, source, 1)
             return
         path = self._workspace.find("prompts", source)
         text, skipped = read_text(path), 0
@@ -81,15 +75,24 @@ class Prompts:
         file, first_line = self._places[name]
         return FileError(Problem(file, first_line + line - 1, message))
 
-    def check(self, name: str, variables: Collection[str], within: tuple[str, ...] = ()) -> None:
+    def check(self, name: str, variables: Collection[str]) -> None:
         """Read a prompt and those that it includes, and make sure that they use only these variables."""
+        self._check(name, variables, (), count(1))
+
+    def _check(
+        self, name: str, variables: Collection[str], within: tuple[str, ...], includes: Iterator[int]
+    ) -> None:
         if name not in self.sources:
             self._read(name)
         try:
             outline = _outline(self.sources[name])
         except TemplateSyntaxError as error:
             fix = "To write {{ or {% as text, wrap it in {% raw %}...{% endraw %}."
+            if isinstance(error, TemplateAssertionError):
+                fix = "docs/limits.md lists what a template can use."
             raise self._error(name, error.lineno, f"bad template: {error.message} {fix}") from None
+        except ValueError:
+            raise self._error(name, 1, "a number in the template is too long. Shorten it.") from None
         except RecursionError:
             raise self._error(name, 1, "the template is nested too deeply. Flatten it.") from None
         for variable, line in outline.variables.items():
@@ -104,13 +107,17 @@ class Prompts:
                 raise self._error(name, line, f"'{included}' ends up including itself. Remove the include.")
             if included not in (known := self._workspace.files("prompts")):
                 raise self._error(name, line, f"unknown prompt '{included}'. {suggest(included, known)}")
-            self.check(included, {*variables, *outline.assigned}, (*within, name))
+            if next(includes) > MAX_INCLUDES:
+                raise self._error(
+                    name, line, f"one prompt can draw on {MAX_INCLUDES} includes in all. Use fewer."
+                )
+            self._check(included, {*variables, *outline.assigned}, (*within, name), includes)
 
     def render(self, name: str, variables: Mapping[str, Any]) -> str:
         try:
             if name not in self._templates:
                 self._templates[name] = self._environment.get_template(name)
-            return self._templates[name].render(variables).strip()
+            return fill(self._templates[name], variables).strip()
         except Exception as error:  # a template's expressions can raise anything
             raise InputError(
                 f"{self._places[name][0]}: cannot fill in the prompt: {error}. Correct it."
