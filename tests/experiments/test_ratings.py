@@ -77,9 +77,9 @@ def test_an_untouched_sheet_has_no_ratings(sheet):
 
 
 def test_formulas_stay_text(tmp_path):
-    rows = [row("vote", 0, answer) for answer in ("=1+1\x07", "-3", "@x")]
+    rows = [row("vote", 0, answer) for answer in ("=1+1\x07", "-3", "@x", "＝1")]
     write_sheet(tmp_path / "a.csv", rows, "key")
-    assert {line[3] for line in lines(tmp_path / "a.csv")} == {"'=1+1\ufffd", "-3", "'@x"}
+    assert {line[3] for line in lines(tmp_path / "a.csv")} == {"'=1+1\ufffd", "-3", "'@x", "'＝1"}
     write_sheet(tmp_path / "a.xlsx", rows, "key")
     assert {cell.data_type for cell in load_workbook(tmp_path / "a.xlsx").active["D"]} == {"s"}
 

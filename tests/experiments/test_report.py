@@ -192,6 +192,11 @@ def test_formulas_stay_text(answer):
     assert read_back(write_rows_csv, [example(answer=answer)])[0]["answer"] == f"'{answer}"
 
 
+def test_a_semicolon_starts_no_cell():
+    write_rows_csv([example(answer="a;=1+1")], out := io.StringIO())
+    assert ',"a;=1+1",' in out.getvalue()
+
+
 @pytest.mark.parametrize("answer", ["-3", "-0.5", "-1e-3", 'a, "b"\nc', "1=1"])
 def test_other_cells_are_untouched(answer):
     [row] = read_back(write_rows_csv, iter([example(answer=answer, gold=None, columns={"kind": "词"})]))

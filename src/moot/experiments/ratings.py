@@ -1,6 +1,5 @@
 """A blinded sheet on which people rate answers, and their ratings summed up by graph."""
 
-import csv
 import hmac
 import io
 import json
@@ -15,6 +14,7 @@ from typing import NamedTuple, TypedDict
 from moot.errors import InputError
 from moot.experiments.data import table_rows
 from moot.experiments.data.rows import BadRows
+from moot.experiments.report.text import is_formula, writable, write_csv
 from moot.experiments.statistics import mean_interval
 from moot.experiments.summary import Row
 
@@ -27,8 +27,6 @@ _ANSWERS = dict.fromkeys(("yes", "y", "true", "1", "是"), True) | dict.fromkeys
     ("no", "n", "false", "0", "否"), False
 )
 _RATING = re.compile(r"(\d(?:[.,]\d+)?)(?: ?/ ?5)?")
-_FORMULA = re.compile(r"\s*(?!-\d+(?:\.\d+)?\Z)[=+\-@]")
-_UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 class Rated(TypedDict):
@@ -73,7 +71,7 @@ def write_sheet(path: Path, rows: Iterable[Row], key: str) -> int:
 
 
 def read_sheet(path: Path, rows: Iterable[Row], key: str) -> list[Ratings]:
-    """the ratings of each graph on each data set. `rows` and `key` are those that the sheet was written from."""
+    """The ratings of each graph on each data set. `rows` and `key` are those that the sheet was written from."""
     graphs: dict[tuple[str, str], list[tuple[Row, str]]] = defaultdict(list)
     for row in rows:
         graphs[row["graph"], row["data"]].append((row, _id(row, key)))
@@ -98,14 +96,12 @@ def _id(row: Row, key: str) -> str:
 def _cells(id_: str, row: Row) -> list[str]:
     choices = [f"{letter}. {choice}" for letter, choice in zip(ascii_uppercase, row["choices"], strict=False)]
     texts = ["\n".join([row["question"], *choices]), row["gold"] or "", row["answer"] or ""]
-    return [id_, *(_UNWRITABLE.sub("\ufffd", text) for text in texts)]
+    return [id_, *map(writable, texts)]
 
 
 def _csv(lines: list[list[str]]) -> bytes:
     text = io.StringIO()
-    guarded = ([*(f"'{cell}" if _FORMULA.match(cell) else cell for cell in line), "", ""] for line in lines)
-    # Quoted throughout, or a spreadsheet that also splits at semicolons could start a formula inside a text.
-    csv.writer(text, quoting=csv.QUOTE_ALL).writerows([HEADER, *guarded])
+    write_csv([HEADER, *([*line, "", ""] for line in lines)], text)
     return text.getvalue().encode("utf-8-sig")  # without the mark, Excel garbles all but ASCII
 
 
@@ -120,7 +116,7 @@ def _xlsx(lines: list[list[str]]) -> bytes:
         for column, text in enumerate(line, 1):
             cell = sheet.cell(number, column, text)
             cell.data_type, cell.alignment = "s", wrapped
-            cell.quotePrefix = bool(_FORMULA.match(text))  # so that it is still text after an edit
+            cell.quotePrefix = is_formula(text)  # so that it is still text after an edit
     for letter, width in zip("ABCDEF", (16, 50, 40, 50, 12, 24), strict=True):
         sheet.column_dimensions[letter].width = width
     sheet.freeze_panes = "A2"

@@ -1,14 +1,13 @@
-"""CSV that is safe to open in a spreadsheet."""
+"""An experiment's rows and its summary as CSV."""
 
-import csv
 import json
-import re
 from collections.abc import Iterable, Mapping
+from itertools import chain
 from typing import Any, TextIO
 
+from moot.experiments.report.text import write_csv
 from moot.experiments.summary import GraphSummary, Row, Summary, Versus
 
-_NUMBER = re.compile(r"-(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _BASELINES = ("versus_vote", "versus_vote_by_calls", "versus_openings")
 _NESTED = {*_BASELINES, "interval", "scores", "rounds", "dynamics", "splits"}
 
@@ -41,16 +40,10 @@ def _flatten(summary: Summary, graph: GraphSummary) -> dict[str, object]:
 
 
 def _write(header: list[str], lines: Iterable[Mapping[str, object]], out: TextIO) -> None:
-    writer = csv.writer(out)
-    writer.writerow(header)
-    writer.writerows([_cell(line.get(key)) for key in header] for line in lines)
+    write_csv(chain([header], ([_cell(line.get(key)) for key in header] for line in lines)), out)
 
 
 def _cell(value: object) -> object:
     if isinstance(value, list | dict):
         return json.dumps(value, ensure_ascii=False) if value else ""
-    if not isinstance(value, str) or _NUMBER.fullmatch(value):
-        return value
-    # Spreadsheets skip leading blanks before they look for a formula.
-    formula = value.startswith(("\t", "\r", "\n")) or value.lstrip().startswith(tuple("=+-@＝＋－＠"))
-    return f"'{value}" if formula else value
+    return value

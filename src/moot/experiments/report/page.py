@@ -1,6 +1,5 @@
 """Fills the templates."""
 
-import re
 from collections.abc import Sequence
 from functools import cache
 
@@ -9,10 +8,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from moot.experiments.report import axes, formats, wording
 from moot.experiments.report.cost_plot import cost_plot
 from moot.experiments.report.sections import Section
+from moot.experiments.report.text import writable
 from moot.experiments.summary import Example, Summary
-
-# XML forbids these even when escaped, and a lone surrogate cannot be written to a file.
-_UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def render_html(summary: Summary, examples: Sequence[Example]) -> str:
@@ -28,7 +25,7 @@ def cost_plot_svg(summary: Summary, data: str) -> str:
 
 
 def _render(template: str, **values: object) -> str:
-    return _UNWRITABLE.sub("\ufffd", _environment().get_template(template).render(values))
+    return writable(_environment().get_template(template).render(values))
 
 
 @cache
