@@ -24,7 +24,7 @@ def main(args: Namespace) -> int:
     question = _piped() if args.question == "-" else args.question
     tests = read_text(Path(args.tests)) if args.tests else None
     if tests is not None:
-        check_tests(tests)  # an empty file would otherwise pass for no tests
+        check_tests(tests)  # the engine checks too, but takes an empty file for no tests
     task = make_task({"question": question, "kind": args.kind, "choices": args.choice, "tests": tests})
     workspace, options = Workspace(), Options.of(**model_options(args))
     spec = load_spec(args.graph, workspace)

@@ -8,8 +8,10 @@ import time
 import webbrowser
 from argparse import Namespace
 from contextlib import suppress
+from urllib.parse import urlsplit
 
 from moot.cli.ports import is_listening, listen
+from moot.cli.signals import treat_endings_as_ctrl_c
 from moot.errors import RunError
 from moot.store import Store
 from moot.tracking import Tracker
@@ -28,12 +30,14 @@ def main(args: Namespace) -> int:
     uri = tracking_uri(home)
     remote = uri.startswith(("http://", "https://"))
     if not remote:
-        listen(args.port).close()
+        with listen(args.port) as free:
+            port = free.getsockname()[1]
     tracker = Tracker.of(home)
     tracker.notify()  # runs that MLflow missed while it was down
     tracker.close()
     if remote:
-        _show(uri, args)
+        address = urlsplit(uri)  # a login in it is a key, which is not printed
+        _show(address._replace(netloc=address.netloc.rpartition("@")[2]).geturl(), args)
         return 0
 
     log = home / "mlflow-ui.log"
@@ -42,23 +46,22 @@ def main(args: Namespace) -> int:
         "--host",
         "127.0.0.1",
         "--port",
-        str(args.port),
+        str(port),
         "--artifacts-destination",
         str(home / "artifacts"),
     ]
     # Its job runners are several more processes, and viewing runs needs none of them.
     environment = {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false", **quiet_environment()}
-    for ending in (signal.SIGTERM, *([signal.SIGHUP] if os.name == "posix" else [])):
-        signal.signal(ending, signal.default_int_handler)
+    treat_endings_as_ctrl_c()
     with log.open("w") as output:
         server = subprocess.Popen(
             command, stdout=output, stderr=output, env=environment, start_new_session=True
         )
     try:
-        while not is_listening(args.port) and server.poll() is None:
+        while not is_listening(port) and server.poll() is None:
             time.sleep(0.2)
         if server.poll() is None:
-            _show(f"http://127.0.0.1:{args.port}/#/experiments", args, " (Ctrl-C stops it)")
+            _show(f"http://127.0.0.1:{port}/#/experiments", args, " (Ctrl-C stops it)")
         server.wait()
     except KeyboardInterrupt:
         return 0

@@ -1,11 +1,11 @@
 """moot vllm"""
 
 import os
-import signal
 import sys
 from argparse import ArgumentParser, Namespace
 
 from moot.cli.ports import listen
+from moot.cli.signals import treat_endings_as_ctrl_c
 from moot.errors import InputError
 from moot.launch.lending import lent_endpoint, sole_lender
 from moot.launch.vllm import KEY_VARIABLE, Vllm, command, require_gpu
@@ -21,6 +21,8 @@ def _passed_on(args: Namespace) -> list[str]:
 
 
 def main(args: Namespace) -> int:
+    if os.name != "posix":
+        raise InputError("vLLM does not run on Windows. Run Moot in WSL.")
     flags = _passed_on(args)
     workspace = Workspace()
     _ = workspace.settings  # a fault in moot.yaml should show before minutes of loading
@@ -29,11 +31,7 @@ def main(args: Namespace) -> int:
     with listen(args.port) as free:
         port = free.getsockname()[1]
     words = command(args.model, port, flags)
-    if os.name != "posix":
-        raise InputError("vLLM does not run on Windows. Run Moot in WSL.")
-    for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if ending != signal.SIGHUP or signal.getsignal(ending) != signal.SIG_IGN:  # as nohup leaves it
-            signal.signal(ending, signal.default_int_handler)
+    treat_endings_as_ctrl_c()
 
     log = workspace.home / "vllm.log"
     try:
