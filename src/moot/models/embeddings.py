@@ -1,7 +1,6 @@
 """Sentence embeddings in this process. torch and transformers are imported at first use."""
 
 import json
-import os
 import threading
 from contextlib import suppress
 from pathlib import Path
@@ -11,7 +10,7 @@ from langchain_core.embeddings import Embeddings
 
 from moot.errors import InputError
 from moot.loop import detached
-from moot.models.embedded.chat_model import loading_model
+from moot.models.embedded.exclusive import loading
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -39,18 +38,9 @@ class LocalEmbeddings(Embeddings):
         """Load the model, once per process. Blocks, and downloads it if need be."""
         if self.model in _loaded:
             return
-        # The chat model's lock: transformers changes process-wide state while it loads any model.
-        with loading_model:
-            if self.model in _loaded:
-                return
-            os.environ.setdefault("GOMP_SPINCOUNT", "3000")  # see EmbeddedChatModel.load
-            try:
+        with loading("A local embedding model", "set MOOT_EMBEDDINGS=overlap"):
+            if self.model not in _loaded:
                 _loaded[self.model] = _open(self.model)
-            except ImportError as error:
-                raise InputError(
-                    f"Local embeddings need torch and transformers ({error}). "
-                    "Install them with `pip install 'moot[local]'`."
-                ) from error
 
     def embed_documents(self, texts: list[str]) -> list[list[float]]:
         if not texts:

@@ -1,9 +1,7 @@
 """The embedded model as a LangChain chat model."""
 
 import asyncio
-import os
 import secrets
-import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from pathlib import Path
@@ -14,7 +12,7 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage, convert_to_openai_messages
 from langchain_core.outputs import ChatGeneration, ChatResult
 
-from moot.errors import InputError
+from moot.models.embedded.exclusive import loading
 from moot.models.embedded.request import Reply, Request
 
 if TYPE_CHECKING:
@@ -24,7 +22,6 @@ DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 DEFAULT_MAX_TOKENS = 1024
 
 _loaded: dict[str, "Scheduler"] = {}
-loading_model = threading.Lock()
 
 
 class EmbeddedChatModel(BaseChatModel):
@@ -37,20 +34,11 @@ class EmbeddedChatModel(BaseChatModel):
         """Load the model, once per process. Blocks, and downloads it if need be."""
         if self._key in _loaded:
             return
-        with loading_model:
-            if self._key in _loaded:
-                return
-            # OpenMP reads this when torch is imported. By default its threads spin for milliseconds at
-            # every barrier, which slows a pass many times over when another program wants a core.
-            os.environ.setdefault("GOMP_SPINCOUNT", "3000")
-            try:
-                from moot.models.embedded.loading import load_scheduler
-            except ImportError as error:
-                raise InputError(
-                    f"The embedded model needs torch and transformers ({error}). Install them with "
-                    "`pip install 'moot[local]'`, or name a server with --base-url."
-                ) from error
-            _loaded[self._key] = load_scheduler(self.model)
+        with loading("The embedded model", "name a server with --base-url"):
+            from moot.models.embedded.loading import load_scheduler
+
+            if self._key not in _loaded:
+                _loaded[self._key] = load_scheduler(self.model)
 
     @property
     def _key(self) -> str:
