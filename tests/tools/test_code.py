@@ -46,6 +46,8 @@ STYLES = {
     "docstring": "def examples():\n    '''\n    >>> add(2, 2)\n    4\n    >>> add(1, 2)\n    3\n    '''",
     "parametrize": "import pytest\n@pytest.mark.parametrize('a, want', [(2, 4), (0.1, 2.1)])\n"
     "def test_add(a, want): assert add(a, 2) == pytest.approx(want)",
+    "own runner": "import pytest\nassert add(2, 2) == 4\ndef test_b(): assert add(1, 2) == 3\n"
+    "if __name__ == '__main__':\n    raise SystemExit(pytest.main([__file__]))",
     "raises": "import pytest\nclass TestAdd:\n    def test_a(self): assert add(2, 2)\n"
     "    def test_b(self):\n        with pytest.raises(TypeError): add('a', 2)",
 }

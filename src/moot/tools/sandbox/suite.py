@@ -49,7 +49,7 @@ def _module(tree: ast.Module) -> Iterator[Step]:
     for node in body:
         call = node.value if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call) else None
         function = functions.get(ast.unparse(call.func)) if call else None
-        if call and RUNNERS.search(ast.unparse(node)):
+        if (call or isinstance(node, ast.Raise)) and RUNNERS.search(ast.unparse(node)):
             continue
         if call and function and function.name.startswith("test"):
             if not call.args and not call.keywords:
