@@ -74,6 +74,8 @@ def test_tool_calls_come_back_in_openais_form(client, server):
     [
         ({"model": "debat"}, 404, "Did you mean 'debate'"),
         ({"model": "../graphs/vote.yaml"}, 404, "unknown graph"),
+        ({"model": "debate:rounds"}, 400, "not a parameter"),
+        ({"messages": [*ASKED, {"role": "assistant", "tool_calls": ["x"], "content": ""}]}, 400, "not chat"),
         ({"model": "debate:rounds=x"}, 400, "integer"),
         ({"model": "debate:agents=200,rounds=9"}, 400, "limit of 200"),
         ({"model": "debate-oracle"}, 400, "gold"),
@@ -92,6 +94,22 @@ def test_errors_have_openais_shape(client, server, changes, status, words, strea
         True,
         [],
     )
+
+
+@pytest.mark.parametrize(
+    ("changes", "status", "words"),
+    [
+        ({"messages": [{"role": "system", "content": "Cut \ud83d"}, *ASKED]}, 400, "UTF-8"),
+        ({"model": "vote\ud83d"}, 404, "unknown graph"),
+    ],
+)
+def test_half_an_emoji_is_refused_in_words(client, changes, status, words):
+    reply = httpx.post(
+        f"{client.base_url}chat/completions",
+        content=json.dumps({"model": "vote", "messages": ASKED, **changes}),
+        headers={"Authorization": "Bearer sesame", "Content-Type": "application/json"},
+    )
+    assert (reply.status_code, words in reply.text) == (status, True)
 
 
 def test_a_failing_model_server_is_a_bad_gateway_and_health_needs_no_token(client, server):

@@ -1,6 +1,8 @@
 """LangChain's inputs, a question or a conversation, as the fields of a task."""
 
+import json
 from collections.abc import Mapping, Sequence
+from itertools import groupby
 from typing import Any, cast
 
 from langchain_core.messages import BaseMessage, convert_to_openai_messages
@@ -25,23 +27,27 @@ def _text(content: Any) -> str:
 def _messages(given: Sequence[Any]) -> list[Message]:
     try:
         converted = convert_to_openai_messages(given)
-    except (ValueError, NotImplementedError, KeyError, TypeError) as error:
+    except (ValueError, NotImplementedError, KeyError, TypeError, AttributeError) as error:
         raise InputError(f"These are not chat messages: {str(error).splitlines()[0]}") from None
     messages: list[Message] = []
     for message in converted:
         kept = {key: message[key] for key in ("tool_calls", "tool_call_id") if message.get(key)}
         role, text = message["role"].replace("developer", "system"), _text(message.get("content"))
-        # Some chat templates refuse two messages in a row from one side.
-        if (
-            messages
-            and messages[-1]["role"] == role != "tool"
-            and not kept
-            and "tool_calls" not in messages[-1]
-        ):
-            messages[-1]["content"] += f"\n\n{text}"
-        else:
-            messages.append(cast(Message, {"role": role, "content": text, **kept}))
+        messages.append(cast(Message, {"role": role, "content": text, **kept}))
     return messages
+
+
+def _alternating(messages: list[Message]) -> list[Message]:
+    """Some chat templates refuse two messages in a row from one side."""
+    joined: list[Message] = []
+    for (role, plain), run in groupby(
+        messages, lambda message: (message["role"], "tool_calls" not in message)
+    ):
+        if plain and role != "tool":
+            joined.append({"role": role, "content": "\n\n".join(message["content"] for message in run)})
+        else:
+            joined += run
+    return joined
 
 
 def chat_fields(
@@ -52,7 +58,7 @@ def chat_fields(
 ) -> dict[str, Any]:
     """The last user message is the question. What follows it is tool calls and their results."""
     everything = _messages(given)
-    messages = [message for message in everything if message["role"] != "system"]
+    messages = _alternating([message for message in everything if message["role"] != "system"])
     asked = [index for index, message in enumerate(messages) if message["role"] == "user"]
     if not asked:
         raise InputError("The conversation holds no user message. Add the question as one.")
@@ -66,6 +72,12 @@ def chat_fields(
         tool_choice=tool_choice if tools else None,
         schema=schema,
     )
+    try:
+        json.dumps(chat, ensure_ascii=False, default=str).encode()
+    except UnicodeEncodeError:
+        raise InputError(
+            "The conversation is not valid UTF-8 text: it holds half a character, such as a cut emoji. Remove that."
+        ) from None
     # A lone question is sent just as `ask` sends it, and so shares its stored calls.
     plain = schema is None and not any(chat.values())
     return {"question": messages[asked[-1]]["content"], "chat": None if plain else chat}

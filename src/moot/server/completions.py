@@ -76,8 +76,9 @@ class Completions:
         self._running: set[asyncio.Task[AIMessage]] = set()
 
     def _load(self, model: str) -> Pipeline:
+        name = split_reference(model)[0]
         try:
-            self._workspace.find("graphs", split_reference(model)[0])  # a name, never a path
+            self._workspace.find("graphs", name)  # a name, never a path
         except InputError as error:
             raise Refusal(404, f"The model is an {error}", "model_not_found", "model") from None
         spec = load_spec(model, self._workspace)
@@ -94,7 +95,7 @@ class Completions:
         pinned = (
             self._services.options.model or self._services.gateway.router.backend(None, None).name == EMBEDDED
         )
-        if pinned and spec.models - load_spec(split_reference(model)[0], self._workspace).models:
+        if pinned and spec.models - load_spec(name, self._workspace).models:
             raise Refusal(400, "This server's model is fixed. Leave the model parameters out.", param="model")
         return Pipeline(spec, self._services)
 

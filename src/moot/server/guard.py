@@ -1,13 +1,14 @@
 """Who may talk to a Moot server, and how much they may send."""
 
 import hmac
+import json
 from dataclasses import dataclass
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse, RedirectResponse, Response
+from fastapi.responses import RedirectResponse, Response
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -32,7 +33,7 @@ class Refusal(HTTPException):
         self.code, self.param = code, param
 
 
-def _respond(request: Request | None, error: Exception) -> JSONResponse:
+def _respond(request: Request | None, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"][1:])) if first["type"] != "json_invalid" else ""
@@ -42,7 +43,8 @@ def _respond(request: Request | None, error: Exception) -> JSONResponse:
     body = error_body(
         error.status_code, error.detail, getattr(error, "code", None), getattr(error, "param", None)
     )
-    return JSONResponse(body, error.status_code, error.headers)
+    # In ASCII, since a message can quote input that UTF-8 cannot hold.
+    return Response(json.dumps(body), error.status_code, error.headers, "application/json")
 
 
 def is_loopback(host: str | None) -> bool:
