@@ -1,3 +1,4 @@
+import pytest
 from autogen_agentchat.agents import AssistantAgent
 from autogen_agentchat.conditions import MaxMessageTermination
 from autogen_agentchat.teams import RoundRobinGroupChat
@@ -30,6 +31,15 @@ async def test_a_moot_graph_takes_its_turns_in_a_round_robin(server, other_serve
     assert "Answer: 42" in other_server.seen[0].text
     assert ("6 * 7" in server.seen[-1].text, "doubter: Are you sure?" in server.seen[-1].last) == (True, True)
     assert sum(message.models_usage.prompt_tokens for message in messages[1::2]) == server.prompt_tokens
+
+
+async def test_a_graph_that_waits_for_a_person_says_nothing_to_the_team(server, write):
+    write(
+        "graphs/vetted.yaml",
+        "nodes: {a: {kind: generate, next: b}, b: {kind: vote, next: c}, c: {kind: human}}",
+    )
+    with pytest.raises(moot.RunError, match="waits for a person"):
+        await MootAgent("panel", "vetted", base_url=server.url).run(task="Q?")
 
 
 async def test_an_assistant_with_its_own_tool_takes_a_seat_and_its_calls_are_counted(server, other_server):

@@ -3,17 +3,22 @@ from typing import TypedDict
 
 import pytest
 from langchain.agents import create_agent
+from langchain_core.caches import InMemoryCache
 from langchain_core.callbacks import BaseCallbackHandler, get_usage_metadata_callback
 from langchain_core.documents import Document
+from langchain_core.language_models import FakeListChatModel
 from langchain_core.prompts import ChatPromptTemplate
 from langchain_core.retrievers import BaseRetriever
+from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, StateGraph
 from langgraph.types import Command
 from pydantic import BaseModel
-from scripted import calling, in_turn
+from scripted import Fail, calling, in_turn
 
 import moot
+from moot.engine.results import summarize
+from moot.tools.langchain import ObjectTool
 
 
 @pytest.fixture(autouse=True)
@@ -44,6 +49,24 @@ async def test_a_stream_grows_turn_by_turn_and_ends_in_the_result():
     assert [(len(part.turns), part.stop_reason) for part in debate.stream("Q?")] == expected
     assert [(len(part.turns), part.stop_reason) async for part in debate.astream("Q?")] == expected
     assert [result.answer for result in await debate.abatch(["A?", "B?"])] == ["42", "42"]
+
+
+def test_a_stream_keeps_count_without_summing_up_all_turns_each_time(server, monkeypatch):
+    summed = []
+    monkeypatch.setattr("moot.engine.keeping.summarize", lambda *run: summed.append(1) or summarize(*run))
+    server.script = lambda seen: Fail(400) if seen.index == 1 else "Answer: 1"
+    *parts, final = moot.load("vote", agents=6, concurrency=1).stream("Q?")
+    assert ([part.calls for part in parts], len(summed)) == ([1, 1, 2, 3, 4, 5], 2)
+    for name in ("turns", "tokens", "spent", "failed"):
+        assert getattr(parts[-1], name) == getattr(final, name)
+
+
+def test_langchains_cache_keeps_differently_set_graphs_apart():
+    cache = InMemoryCache()
+    one, two = (FakeListChatModel(responses=[f"Answer: {number}"]) for number in (1, 2))
+    chats = [moot.ChatMoot("single", model=model, cache=cache) for model in (one, two)]
+    chats.append(moot.ChatMoot("single", model=one, cache=cache, stop=[":"]))
+    assert [chat.invoke("Q?").text for chat in chats] == ["Answer: 1", "Answer: 2", "Answer"]
 
 
 def test_history_reaches_the_agents_and_the_critic_and_usage_is_counted_once(server):
@@ -111,6 +134,18 @@ def test_a_graph_is_a_tool():
     )
 
 
+def test_a_tool_gives_no_text_that_waits_for_a_person_or_comes_from_a_broken_run(server, write):
+    write(
+        "graphs/vetted.yaml",
+        "nodes: {a: {kind: generate, next: b}, b: {kind: vote, next: c}, c: {kind: human}}",
+    )
+    with pytest.raises(moot.RunError, match="waits for a person"):
+        moot.load("vetted").as_tool().invoke({"question": "Q?"})
+    server.script = lambda seen: Fail(400) if len(seen.messages) > 2 else "Answer: 1"
+    with pytest.raises(moot.RunError, match="did not finish"):
+        moot.load("debate").as_tool().invoke({"question": "Q?"})
+
+
 def test_as_a_node_it_pauses_and_resumes_on_the_users_checkpointer(server, write):
     class Theirs(TypedDict):
         question: str
@@ -134,3 +169,16 @@ def test_their_retriever_is_the_search_tool(server):
 
     moot.load("refine-facts", tools={"search": Shelf()}).invoke("Report.")
     assert ("hall.pdf" in server.seen[2].last, "seats 90" in server.seen[2].last) == (True, True)
+
+
+def test_a_wrapped_tool_keeps_its_settings(write):
+    @tool
+    def look(where: str = "here", what: str = "") -> str:
+        """Looks."""
+        return f"{what} {where}"
+
+    write(
+        "graphs/g.yaml", "nodes: {t: {kind: tool, tool: look, input: question, next: a}, a: {kind: generate}}"
+    )
+    result = moot.load("g", tools={"look": ObjectTool.wrap(look, argument="what")}).invoke("Q?")
+    assert result.turns[0]["text"] == "Q? here"

@@ -132,4 +132,3 @@ async def test_an_object_runs_on_its_callers_loop():
         return asyncio.get_running_loop() is mine
 
     assert (await at_home(use(where))).passed
-    assert ObjectTool.wrap(where).version(None) != ObjectTool.wrap(RunnableLambda(str)).version(None)

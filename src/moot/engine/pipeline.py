@@ -4,9 +4,8 @@ import asyncio
 import os
 import re
 import secrets
-import time
 from collections.abc import AsyncIterator, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
 from langchain_core.language_models import LanguageModelInput
@@ -21,43 +20,21 @@ from moot import loop
 from moot.engine.compiler import RECURSION_LIMIT, compile_graph, first_state
 from moot.engine.gold import Gold
 from moot.engine.inputs import task_fields
-from moot.engine.results import summarize
+from moot.engine.keeping import Run
+from moot.engine.results import finished
 from moot.engine.services import Services, as_tools
 from moot.engine.session import SESSION, Halted, Observer, Session
+from moot.engine.streaming import News
 from moot.errors import InputError
 from moot.models.options import Options
 from moot.nodes.kinds.human import read_reply
 from moot.result import Result
 from moot.spec import GraphSpec, load_spec
-from moot.state import State, Turn
-from moot.store import StoredRun
+from moot.state import State
 from moot.tracking import Tracker
 from moot.workspace import Workspace
 
 Question = LanguageModelInput | Mapping[str, Any]
-
-
-@dataclass
-class _Run:
-    state: State
-    session: Session
-    config: RunnableConfig
-    id: str
-    started: float = field(default_factory=time.time)
-
-    @property
-    def nested(self) -> bool:
-        """Whether it is a step of the caller's own LangGraph."""
-        return "checkpoint_ns" in self.config.get("configurable", {})
-
-
-class _News(Observer):
-    def __init__(self) -> None:
-        self.queue: asyncio.Queue[Turn | None] = asyncio.Queue()
-        self._loop = asyncio.get_running_loop()
-
-    def turn_ended(self, turn: Turn) -> None:
-        self._loop.call_soon_threadsafe(self.queue.put_nowait, turn)
 
 
 class Pipeline(Runnable[Question, Result]):
@@ -68,7 +45,7 @@ class Pipeline(Runnable[Question, Result]):
         self._spec, self._services = spec, services
         self._tracker = Tracker.of(services.workspace.home, enabled=track)
         self._saver = InMemorySaver() if spec.needs_person else None
-        self._paused: dict[str, _Run] = {}
+        self._paused: dict[str, Run] = {}
         self.name = spec.name
         self.graph = compile_graph(spec, services, self._saver)
 
@@ -83,17 +60,15 @@ class Pipeline(Runnable[Question, Result]):
     async def astream(
         self, input: Question, config: RunnableConfig | None = None, **kwargs: Any
     ) -> AsyncIterator[Result]:
-        """The result so far after each turn, with `stop_reason` "running", and then the final one."""
-        news = _News()
+        """The turns and the cost so far after each turn, with `stop_reason` "running", and then the result."""
+        news = News()
         run = self._begin(input, config, **{**kwargs, "observer": news})
+        blank = replace(run, state={**run.state, "stop_reason": "running"}).summary()
         work = asyncio.create_task(self._advance(run, run.state))
-        work.add_done_callback(lambda _: news.queue.put_nowait(None))
+        work.add_done_callback(lambda _: news.close())
         try:
-            turns: dict[str, Turn] = {}
-            while turn := await news.queue.get():
-                turns[turn["id"]] = turn
-                so_far: State = {**run.state, "turns": turns, "stop_reason": "running", "result": None}
-                yield summarize(run.id, self._spec, so_far, run.session, time.time() - run.started)
+            async for so_far in news.results(run, blank):
+                yield so_far
             yield await work
         finally:
             work.cancel()
@@ -109,10 +84,10 @@ class Pipeline(Runnable[Question, Result]):
         """A tool that takes a question. Its content is the winning reply, and its artifact the whole result."""
 
         def ask(question: str) -> tuple[str, Result]:
-            return (result := self.invoke(question)).text, result
+            return (result := finished(self.invoke(question))).text, result
 
         async def ask_async(question: str) -> tuple[str, Result]:
-            return (result := await self.ainvoke(question)).text, result
+            return (result := finished(await self.ainvoke(question))).text, result
 
         return StructuredTool.from_function(
             ask,
@@ -136,6 +111,7 @@ class Pipeline(Runnable[Question, Result]):
                 lambda state: state[input_key] if isinstance(state, Mapping) else getattr(state, input_key)
             )
             | self
+            | finished
             | update
         )
 
@@ -161,7 +137,7 @@ class Pipeline(Runnable[Question, Result]):
         seed: int | None = None,
         reply_tokens: int | None = None,
         model: str | None = None,
-    ) -> _Run:
+    ) -> Run:
         fields = task_fields(given)
         gold = fields.pop("gold", None)
         state = first_state(self._spec, fields, self._services.options.seed if seed is None else seed)
@@ -169,12 +145,12 @@ class Pipeline(Runnable[Question, Result]):
         session.reply_tokens, session.model = reply_tokens, model
         if gold is not None:
             session.gold = Gold.read(gold, state["task"]["choices"])
-        run = _Run(state, session, ensure_config(config), run_id or secrets.token_hex(6))
+        run = Run(run_id or secrets.token_hex(6), self._spec, state, session, ensure_config(config))
         own = {SESSION: session, **({"thread_id": run.id} if self._saver and not run.nested else {})}
         run.config = patch_config(run.config, recursion_limit=RECURSION_LIMIT, configurable=own)
         return run
 
-    async def _advance(self, run: _Run, given: State | Command[Any], *, blocking: bool = False) -> Result:
+    async def _advance(self, run: Run, given: State | Command[Any], *, blocking: bool = False) -> Result:
         """`blocking` is for a caller's graph that runs synchronously, whose checkpointer may have no async side."""
         try:
             work = (
@@ -187,46 +163,30 @@ class Pipeline(Runnable[Question, Result]):
                 self._paused[run.id] = run
                 run.state = final
                 run.state["stop_reason"] = "interrupted"
-                return replace(self._summary(run), interrupt=interrupts[0].value)
+                return replace(run.summary(), interrupt=interrupts[0].value)
             run.state = final
-            return await asyncio.to_thread(self._keep, run, None)
+            return await asyncio.to_thread(run.keep, self._tracker)
         except Halted as halt:
             run.state = halt.state
             if all(turn["error"] or turn["type"] != "position" for turn in halt.state["turns"].values()):
                 run.state["stop_reason"] = "failed"
-                self._keep(run, str(halt))
+                run.keep(self._tracker, str(halt))
                 raise halt.cause from halt.cause.__cause__
-            return self._keep(run, str(halt))
+            return run.keep(self._tracker, str(halt))
         except asyncio.CancelledError:
             run.state = {**run.state, "turns": run.session.turns, "stop_reason": "cancelled"}
-            self._keep(run, None)
+            run.keep(self._tracker)
             raise
         finally:
             if self._saver and run.id not in self._paused:
                 self._saver.delete_thread(run.id)
 
-    def _summary(self, run: _Run) -> Result:
-        return summarize(run.id, self._spec, run.state, run.session, time.time() - run.started)
 
-    def _keep(self, run: _Run, trouble: str | None) -> Result:
-        result = self._summary(run)
-        if trouble and not any(trouble in warning for warning in result.warnings):
-            result.warnings.append(trouble)
-        record = {
-            "task": run.state["task"],
-            "graph": self._spec.record(),
-            "options": self._services.options.record(),
-            "result": result.to_dict(),
-            "node_spans": run.session.node_spans,
-            "call_spans": run.session.call_spans,
-        }
-        status = result.stop_reason if result.stop_reason in ("failed", "cancelled") else "done"
-        # A run that no model answered is a mistake in the set-up, and would only clutter MLflow.
-        tracked = self._tracker.enabled and result.calls > 0
-        self._services.store.put_run(StoredRun(run.id, "ask", run.started, status, record, unsynced=tracked))
-        if tracked:
-            self._tracker.notify()
-        return result
+def seated_workspace(root: str | os.PathLike[str] | None, options: Options) -> Workspace:
+    """A workspace in which the agents that were passed as objects need no file."""
+    workspace = Workspace(root)
+    workspace.seated = set(options.seats)
+    return workspace
 
 
 def load(
@@ -245,7 +205,6 @@ def load(
     name), `seats` (chat models or AutoGen seats by agent), `docs`, `embeddings` and `unsandboxed`.
     """
     options = Options.of(**{name: settings.pop(name) for name in Options.model_fields if name in settings})
-    place = Workspace(workspace)
-    place.seated = set(options.seats)
+    place = seated_workspace(workspace, options)
     spec = load_spec(os.fspath(graph), place, settings, as_tools(options.tools))
     return Pipeline(spec, Services(place, options), track=track)

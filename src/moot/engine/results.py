@@ -1,9 +1,10 @@
 """A final state, summed up as a result."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from moot.engine.session import Session
+from moot.errors import RunError
 from moot.models.simulated import is_simulated
 from moot.result import Result
 from moot.spec import GraphSpec
@@ -19,9 +20,12 @@ _SHORTEST_SUSPECT = 200
 
 
 def _warnings(transcript: Transcript, unanswered: list[Turn]) -> Iterator[str]:
-    for error, count in Counter(turn["error"] for turn in transcript.turns if turn["error"]).items():
-        agents = ", ".join(dict.fromkeys(t["agent"] for t in transcript.turns if t["error"] == error))
-        yield f"{count} call{'s' * (count > 1)} failed ({agents}): {error}"
+    failed: dict[str, list[str]] = {}
+    for turn in transcript.turns:
+        if turn["error"]:
+            failed.setdefault(turn["error"], []).append(turn["agent"])
+    for error, agents in failed.items():
+        yield f"{len(agents)} call{'s' * (len(agents) > 1)} failed ({', '.join(dict.fromkeys(agents))}): {error}"
     for tool, text in {
         turn["agent"]: turn["text"] for turn in transcript if "broken" in turn["flags"]
     }.items():
@@ -37,15 +41,22 @@ def _warnings(transcript: Transcript, unanswered: list[Turn]) -> Iterator[str]:
         yield IDENTICAL
 
 
+def spending(spans: Sequence[Mapping[str, Any]]) -> dict[str, int | None]:
+    sent = [span for span in spans if not span["stored"]]
+    paid = total_usage(span["usage"] for span in sent if span["usage"])
+    prompt, completion = paid["prompt"], paid["completion"]
+    return {
+        "calls": sum(span["calls"] for span in sent),
+        "tokens": None if prompt is None or completion is None else prompt + completion,
+    }
+
+
 def summarize(run_id: str, spec: GraphSpec, state: State, session: Session, seconds: float) -> Result:
     transcript = Transcript(state.get("turns", {}).values())
     outcome = state.get("result") or Outcome(answer=None, text="", votes={}, tie=False, ballot=[])
     kind = state.get("kind", state["task"]["kind"])
     unanswered = [turn for turn in transcript.positions() if turn["answer"] is None]
-    sent = [span["usage"] for span in session.call_spans if span["usage"] and not span["stored"]]
     simulated = any(is_simulated(turn["model"]) for turn in transcript)
-    paid = total_usage(sent)
-    known = paid["prompt"] is not None and paid["completion"] is not None
     cut_short = state["stop_reason"] in ("budget", "failed")
     notes = {ORACLE: spec.needs_gold, SIMULATED: simulated, WITHHELD: spec.redacts and cut_short}
     return Result(
@@ -54,10 +65,7 @@ def summarize(run_id: str, spec: GraphSpec, state: State, session: Session, seco
         stop_reason=state["stop_reason"],
         calls=sum(len(turn["calls"]) for turn in transcript.turns),
         tokens=total_usage(turn["usage"] for turn in transcript.turns),
-        spent={
-            "calls": sum(span["calls"] for span in session.call_spans if not span["stored"]),
-            "tokens": (paid["prompt"] or 0) + (paid["completion"] or 0) if known else None,
-        },
+        spent=spending(session.call_spans),
         failed=sum(turn["error"] is not None for turn in transcript.turns),
         unanswered=len(unanswered),
         warnings=[*(note for note, applies in notes.items() if applies), *_warnings(transcript, unanswered)],
@@ -70,3 +78,15 @@ def summarize(run_id: str, spec: GraphSpec, state: State, session: Session, seco
         oracle=spec.needs_gold,
         simulated=simulated,
     )
+
+
+def finished(result: Result) -> Result:
+    """For a caller that passes on only the text, where a draft would pass for the graph's answer."""
+    if result.interrupt:
+        raise RunError(
+            f"'{result.graph}' waits for a person, and nobody can reply here. "
+            "Run it with `moot.load(...).invoke`, and go on with `resume`."
+        )
+    if result.stop_reason == "failed":
+        raise RunError(f"'{result.graph}' did not finish. {' '.join(result.warnings)}")
+    return result

@@ -7,6 +7,7 @@ from typing import Any
 from moot import loop
 from moot.engine import load
 from moot.engine.inputs import chat_fields
+from moot.engine.results import finished
 from moot.errors import CallError, InputError
 from moot.models.backend import Backend, Limits
 from moot.models.calls import Call, Reply
@@ -90,7 +91,7 @@ class MootAgent(BaseChatAgent):
             speaker = "" if message.source == "user" else f"{message.source}: "
             self._history.append(("user", speaker + message.to_model_text()))
         asking = asyncio.ensure_future(self._pipeline.ainvoke(chat_fields(self._history)))
-        result = await cancellation_token.link_future(asking)
+        result = finished(await cancellation_token.link_future(asking))
         self._history.append(("assistant", result.text))
         prompt, completion = result.tokens["prompt"], result.tokens["completion"]
         usage = None if prompt is None or completion is None else RequestUsage(prompt, completion)

@@ -17,6 +17,7 @@ from moot import loop
 from moot.engine import Pipeline, load
 from moot.engine.inputs import chat_fields, schema_of
 from moot.integrations.replies import as_message
+from moot.models.calls import digest
 
 
 class ChatMoot(BaseChatModel):
@@ -30,6 +31,7 @@ class ChatMoot(BaseChatModel):
     streaming: bool = False
     stop: list[str] | None = Field(None, description="Cuts the final text, not the agents' reasoning.")
     _pipeline: Pipeline = PrivateAttr()
+    _fingerprint: str = PrivateAttr()
 
     def __init__(self, graph: str = "vote", **settings: Any) -> None:
         own = {name: settings.pop(name) for name in list(settings) if name in type(self).model_fields}
@@ -37,6 +39,8 @@ class ChatMoot(BaseChatModel):
             settings["retries"] = settings.pop("max_retries")
         super().__init__(**{"graph": str(graph), **own})
         self._pipeline = load(graph, **settings)
+        # Hashed, since settings can hold keys and these parameters go to tracers.
+        self._fingerprint = digest(self.graph, ascii(sorted(settings.items())))[:16]
 
     @property
     def _llm_type(self) -> str:
@@ -44,7 +48,13 @@ class ChatMoot(BaseChatModel):
 
     @property
     def _identifying_params(self) -> dict[str, Any]:
-        return {"graph": self._pipeline.name}
+        """LangChain's cache gives one reply to all models that agree on these."""
+        return {
+            "graph": self._pipeline.name,
+            "settings": self._fingerprint,
+            "max_tokens": self.max_tokens,
+            "cut_at": self.stop,
+        }
 
     def _get_ls_params(self, stop: list[str] | None = None, **kwargs: Any) -> LangSmithParams:
         params = super()._get_ls_params(stop or self.stop, **kwargs)

@@ -7,6 +7,7 @@ from typing import Any
 from langchain_core.messages import AIMessage
 from langchain_core.messages.ai import UsageMetadata
 
+from moot.engine.results import finished
 from moot.errors import RunError
 from moot.result import Result
 from moot.state import Chat
@@ -38,12 +39,7 @@ def _usage(result: Result) -> UsageMetadata | None:
 
 def as_message(result: Result, chat: Chat | None, stop: Sequence[str] = ()) -> AIMessage:
     """Its usage is that of every agent together."""
-    if result.interrupt:
-        raise RunError(
-            f"'{result.graph}' waits for a person, which a chat model cannot. Use `moot.load` for it."
-        )
-    if result.stop_reason == "failed":
-        raise RunError(f"'{result.graph}' did not finish. {' '.join(result.warnings)}")
+    finished(result)
     if chat and must_be_structured(chat) and result.answer is None:
         raise RunError(
             "No agent gave the JSON or the tool call that was asked for. Try a stronger model or longer replies."

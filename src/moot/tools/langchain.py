@@ -23,6 +23,7 @@ class _RunnableTool(Tool):
     max_characters: int = Field(2000, ge=100, description="The result is cut to this length.")
 
     _runnable: Any = PrivateAttr(None)
+    _key: str | None = PrivateAttr(None)  # under which it takes the text
 
     def _adopt(self, runnable: Any) -> None:
         from langchain_core.runnables import Runnable
@@ -33,8 +34,9 @@ class _RunnableTool(Tool):
                 f"A {type(runnable).__name__} is not a LangChain tool, retriever or Runnable. "
                 "Decorate a function with @langchain_core.tools.tool."
             )
+        self._key = self.argument
         if isinstance(runnable, BaseTool):
-            self._text_argument(runnable)
+            self._key = self._text_argument(runnable)
             # A handled error comes back as a string that reads like a result.
             runnable = runnable.model_copy(
                 update={"handle_tool_error": False, "handle_validation_error": False}
@@ -56,10 +58,7 @@ class _RunnableTool(Tool):
         return str(chosen)
 
     async def _use(self, text: str) -> Evidence:
-        from langchain_core.tools import BaseTool
-
-        name = self._text_argument(self._runnable) if isinstance(self._runnable, BaseTool) else self.argument
-        given = {name: text} if name else text
+        given = {self._key: text} if self._key else text
         try:
             if _blocks(self._runnable):
                 # LangChain's own thread pool would hold up exit for as long as a tool hangs.
@@ -184,20 +183,13 @@ class LangChainTool(_RunnableTool):
 class ObjectTool(_RunnableTool):
     """A LangChain tool, retriever or Runnable that the caller made."""
 
-    _identity: str = PrivateAttr("")
-
     @classmethod
     def wrap(cls, runnable: object, **settings: Any) -> Self:
-        from uuid import uuid4
-
+        if isinstance(runnable, cls):  # the caller wrapped it, to give it settings
+            return runnable
         tool = cls(**{"description": str(getattr(runnable, "description", "") or ""), **settings})
         tool._adopt(runnable)
-        tool._identity = uuid4().hex
         return tool
-
-    def version(self, around: Surroundings) -> str:
-        """Nothing tells whether two objects behave alike, so none is served another's stored results."""
-        return self._identity
 
     async def run(self, given: ToolInput, around: Surroundings) -> Evidence:
         return await at_caller(self._use(given.text))
