@@ -1,6 +1,7 @@
 """Moot's node kinds in a StateGraph that is built in code."""
 
 import os
+from dataclasses import replace
 from typing import Any
 
 from langchain_core.runnables import Runnable
@@ -8,15 +9,17 @@ from langgraph.graph import END, StateGraph
 
 from moot.answers import Kind
 from moot.engine.compiler import RECURSION_LIMIT, Graph, Step, TakenExit
+from moot.engine.pipeline import seated_workspace
 from moot.engine.services import Services, as_tools
 from moot.errors import InputError, suggest
 from moot.models.options import Options
 from moot.nodes import Node, node_kinds
 from moot.nodes.base import references
+from moot.nodes.kinds.graph import START, Subgraph
 from moot.spec import GraphSpec, Placed
 from moot.spec.shelf import Shelf
 from moot.state import State
-from moot.workspace import Document, Workspace
+from moot.workspace import Document
 from moot.workspace.documents import validated
 
 
@@ -35,8 +38,8 @@ class Steps:
     def __init__(
         self, *, kind: Kind = "auto", workspace: str | os.PathLike[str] | None = None, **options: Any
     ) -> None:
-        self._services, self._kind = Services(Workspace(workspace), Options.of(**options)), kind
-        self._services.workspace.seated = set(self._services.options.seats)
+        chosen = Options.of(**options)
+        self._services, self._kind = Services(seated_workspace(workspace, chosen), chosen), kind
 
     def node(
         self, kind: str, /, *, default_model: str | None = None, **settings: Any
@@ -63,6 +66,7 @@ class Steps:
             shelf.tools,
         )
         edges = dict(builder.edges)
+        owners: dict[str, GraphSpec] = {}
         for name, added in builder.nodes.items():
             if isinstance(step := added.runnable, _Unplaced):
                 kind, node, model = step.settings
@@ -75,9 +79,11 @@ class Steps:
                 }
                 ends = {**dict.fromkeys(node.ways_out(), edges.get(name, END)), **wired}
                 targets = {exit_name: None if target == END else target for exit_name, target in ends.items()}
-                spec.layout[name] = Placed(
-                    name, kind, node, targets, spec, name[: name.rfind("/") + 1], model
-                )
+                if isinstance(node, Subgraph):
+                    # An inner graph's nodes may read its start, for which inherited positions stand in.
+                    owners[f"{name}/"] = replace(spec, start=ends[START].removeprefix(f"{name}/"))
+                prefix = name[: name.rfind("/") + 1]
+                spec.layout[name] = Placed(name, kind, node, targets, owners.get(prefix, spec), prefix, model)
                 Step.__init__(step, spec, spec.layout[name], services)
         services.admit(spec)
         return builder.compile(**options).with_config(recursion_limit=RECURSION_LIMIT)

@@ -1,6 +1,7 @@
 """A graph as a Python file that builds the same StateGraph node by node."""
 
 import json
+import math
 from typing import Any
 
 from moot.spec import GraphSpec, Placed
@@ -39,7 +40,12 @@ def _literal(value: Any) -> str:
         return "{" + ", ".join(f"{_literal(key)}: {_literal(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list):
         return "[" + ", ".join(map(_literal, value)) + "]"
-    return json.dumps(value, ensure_ascii=not value.isprintable()) if isinstance(value, str) else repr(value)
+    if isinstance(value, float) and not math.isfinite(value):
+        return f'float("{value}")'
+    # JSON gives double quotes, but would escape an emoji as two halves, which Python does not join.
+    if isinstance(value, str) and value.isprintable():
+        return json.dumps(value, ensure_ascii=False)
+    return repr(value)
 
 
 def _call(function: str, arguments: list[str], indent: int) -> str:
