@@ -185,15 +185,32 @@ def test_broken_yaml_keeps_the_last_canvas(page, mine):
     expect(page.locator(".react-flow__node")).to_have_count(2)
 
 
-def test_an_agent_gets_a_model_that_the_endpoint_lists(page, mine, workspace):
+def test_an_agent_gets_a_listed_model_and_an_endpoint(page, mine, workspace):
     button(page, "Edit agent solver").click()
     dialog = page.get_by_role("dialog")
     field(dialog, "Model").select_option("scripted")
+    field(dialog, "Endpoint").fill("embedded")
     page.keyboard.press("Escape")
     button(dialog, "Keep editing").click()
     button(dialog, "Save").click()
     expect(dialog).to_have_count(0)
-    assert yaml.safe_load((workspace / "agents/solver.yaml").read_text())["model"] == "scripted"
+    saved = yaml.safe_load((workspace / "agents/solver.yaml").read_text())
+    assert (saved["model"], saved["endpoint"]) == ("scripted", "embedded")
+
+
+def test_an_inner_graphs_parameter_offers_the_choices_of_the_setting_that_it_reaches(page, write):
+    write(
+        "graphs/middle.yaml",
+        "{params: {shape: hub}, nodes: {d: {kind: graph, graph: debate, params: {topology: $shape}}}}",
+    )
+    path = write("graphs/outer.yaml", "nodes:\n  inner: {kind: graph, graph: middle}\n")
+    button(page, "Open outer").click()
+    node(page, "inner").click()
+    expect(field(page, "Shape")).to_have_value("hub")
+    expect(field(page, "Shape").locator("option")).to_have_text(["full", "ring", "hub"])
+    field(page, "Shape").select_option("ring")
+    save(page)
+    assert yaml.safe_load(path.read_text())["nodes"]["inner"]["params"] == {"shape": "ring"}
 
 
 @pytest.mark.parametrize("theme", ["light", "dark"])

@@ -1,8 +1,9 @@
-import { Download, Square } from "lucide-react";
+import { Download } from "lucide-react";
 import { MlflowLink } from "../history/MlflowLink";
 import { CostLine } from "../run/CostLine";
 import { duration, money } from "../run/format";
 import { StatusBadge } from "../run/StatusBadge";
+import { StopButton } from "../run/StopButton";
 import { useAction } from "../run/useAction";
 import { isLive } from "../run/useRun";
 import { api } from "../shared/api";
@@ -42,16 +43,7 @@ export function ExperimentView({ run }: { run: ExperimentRun }) {
         <h2>{run.question}</h2>
         <StatusBadge status={run.status} />
         <CostLine cost={run.cost} />
-        {live && (
-          <button
-            type="button"
-            className="button"
-            disabled={busy}
-            onClick={() => act(() => api.stop(run.id))}
-          >
-            <Square size={12} fill="currentColor" /> Stop
-          </button>
-        )}
+        {live && <StopButton disabled={busy} onClick={() => act(() => api.stop(run.id))} />}
         {run.has_report && (
           <>
             <a className="button" href={api.reportUrl(run.id, theme)} download={`report-${run.id}.html`}>

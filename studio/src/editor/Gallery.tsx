@@ -1,6 +1,6 @@
 /** The start screen. */
 import "./gallery.css";
-import { Plus, Search, Trash2 } from "lucide-react";
+import { Plus, Trash2 } from "lucide-react";
 import { useState } from "react";
 import type { Library } from "../shared/types";
 import { Dialog } from "./Dialog";
@@ -9,6 +9,7 @@ import { discard, isDirty, useDrafts } from "./drafts";
 import { BLANK } from "./graph";
 import { IconButton } from "./IconButton";
 import { callsText, KindIcon } from "./looks";
+import { SearchBox } from "./SearchBox";
 
 /** The graphs to meet first, each with the kind whose icon suits it. */
 const FEATURED: Record<string, string> = {
@@ -53,17 +54,12 @@ export function Gallery({ library }: { library: Library }) {
             question.
           </p>
         </div>
-        <label className="ed-search">
-          <Search size={14} aria-hidden />
-          <input
-            className="input"
-            type="search"
-            aria-label="Search graphs"
-            placeholder="Search graphs"
-            value={query}
-            onChange={(event) => setQuery(event.target.value)}
-          />
-        </label>
+        <SearchBox
+          aria-label="Search graphs"
+          placeholder="Search graphs"
+          value={query}
+          onChange={(event) => setQuery(event.target.value)}
+        />
         <button type="button" className="button primary" onClick={newGraph}>
           <Plus size={15} /> New graph
         </button>

@@ -1,14 +1,14 @@
 import { X } from "lucide-react";
 import { useState } from "react";
-import type { Schema } from "../shared/types";
+import type { Library, Schema } from "../shared/types";
 import { Control } from "./Control";
 import { setValue } from "./commands";
-import { kinds, useDrafts } from "./drafts";
+import { useDrafts } from "./drafts";
 import { Field } from "./Field";
-import type { Graph } from "./graph";
 import { IconButton } from "./IconButton";
-import { fieldsOf, schemaOfParam } from "./schema";
+import { schemaOfParam } from "./schema";
 import { TextBox } from "./TextBox";
+import { asMapping } from "./yamlEdit";
 
 const FIELDS: Record<string, Schema> = {
   description: { type: "string", format: "long" },
@@ -19,19 +19,7 @@ const FIELDS: Record<string, Schema> = {
   },
 };
 
-/** A parameter that fills a setting with fixed choices offers those choices. */
-function schemaFor(param: string, graph: Graph): Schema {
-  for (const node of graph.nodes) {
-    const schema = kinds().find((kind) => kind.name === node.kind)?.schema ?? {};
-    const used = fieldsOf(schema).find(([name]) => node.settings[name] === `$${param}`);
-    if (used?.[0] === "model") return { format: "model" };
-    if (used && used[1].type !== "array" && used[1].type !== "object") return used[1];
-  }
-  const value = graph.params[param];
-  return typeof value === "boolean" ? { type: "boolean" } : { format: schemaOfParam(param, value).format };
-}
-
-export function GraphForm() {
+export function GraphForm({ library }: { library: Library }) {
   const graph = useDrafts((state) => state.graph);
   const [fault, setFault] = useState(false);
   function addParam(name: string) {
@@ -65,7 +53,11 @@ export function GraphForm() {
               <code title={name}>{name}</code>
               <Control
                 name={name}
-                schema={schemaFor(name, graph)}
+                schema={schemaOfParam(
+                  name,
+                  { params: graph.params, nodes: asMapping(graph.file.nodes) },
+                  library,
+                )}
                 value={value}
                 scope={{ root: {} }}
                 onChange={(next) => setValue(["params", name], next ?? null)}

@@ -54,7 +54,7 @@ export function Inspector({ library, text, yaml, setYaml }: Props) {
               </div>
             </section>
           ) : (
-            <GraphForm />
+            <GraphForm library={library} />
           )}
         </div>
       )}

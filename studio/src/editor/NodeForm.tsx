@@ -28,9 +28,13 @@ function innerParams(name: unknown, given: Mapping, library: Library): Schema | 
   const inner = library.graphs.find((graph) => graph.name === name);
   if (!inner) return undefined;
   // One that the graph lacks is shown too, so that it can be cleared.
-  const strays = Object.fromEntries(Object.keys(given).map((key) => [key, inner.params[key]]));
-  const fields = Object.entries({ ...inner.params, ...strays });
-  const properties = Object.fromEntries(fields.map(([key, value]) => [key, schemaOfParam(key, value)]));
+  const properties = Object.fromEntries(
+    Object.keys({ ...inner.params, ...given }).map((key) => {
+      // The setting's own description would be read as the parameter's.
+      const { description: _, ...schema } = schemaOfParam(key, inner, library);
+      return [key, { ...schema, default: inner.params[key] }];
+    }),
+  );
   return { type: "object", format: "unfolded", description: `Passed to ${inner.name}`, properties };
 }
 

@@ -1,8 +1,8 @@
-import { Search } from "lucide-react";
 import { memo, useState } from "react";
 import type { Library } from "../shared/types";
 import { add, type Piece } from "./commands";
 import { callsText, KindIcon, LOOKS } from "./looks";
+import { SearchBox } from "./SearchBox";
 import { requiredValues } from "./schema";
 
 export const PIECE = "application/x-moot-piece";
@@ -44,18 +44,13 @@ export const Palette = memo(function Palette({ library, open }: { library: Libra
 
   return (
     <aside className="ed-palette" aria-label="Palette">
-      <label className="ed-search">
-        <Search size={14} aria-hidden />
-        <input
-          className="input"
-          type="search"
-          aria-label="Search the palette"
-          placeholder="Search"
-          value={query}
-          onChange={(event) => setQuery(event.target.value)}
-          onKeyDown={(event) => event.key === "Enter" && sought && items[0] && add(items[0])}
-        />
-      </label>
+      <SearchBox
+        aria-label="Search the palette"
+        placeholder="Search"
+        value={query}
+        onChange={(event) => setQuery(event.target.value)}
+        onKeyDown={(event) => event.key === "Enter" && sought && items[0] && add(items[0])}
+      />
       {!sought && (
         <div className="ed-tabs">
           {Object.keys(shelves).map((name) => (

@@ -1,6 +1,7 @@
 /** What the forms need to know of a JSON Schema. */
 import type { Library, Schema } from "../shared/types";
-import type { Mapping } from "./yamlEdit";
+import { paramOf, withParams } from "./graph";
+import { asMapping, type Mapping } from "./yamlEdit";
 
 /** Follows references, and reads `X | None` as X. */
 export function plain(schema: Schema, root: Schema): Schema {
@@ -34,11 +35,22 @@ export const requiredValues = (schema: Schema, library: Library): Mapping =>
       .map(([name, field]) => [name, firstValue(field, library)]),
   );
 
-/** A parameter has no schema, so its name and default say what it is. */
-export function schemaOfParam(name: string, value: unknown): Schema {
-  if (typeof value === "boolean") return { type: "boolean", default: value };
-  if (typeof value === "number") return { type: "number", default: value };
-  return { default: value, ...(name === "agent" || name === "prompt" ? { format: name } : {}) };
+type Parameterised = Pick<Library["graphs"][number], "params" | "nodes">;
+
+/** A parameter has no schema, so it takes that of a setting that it fills, however deep, or goes by its default. */
+export function schemaOfParam(param: string, graph: Parameterised, library: Library): Schema {
+  for (const settings of Object.values(graph.nodes).map(asMapping)) {
+    const kind = library.kinds.find(({ name }) => name === settings.kind);
+    const [name, field] =
+      fieldsOf(kind?.schema ?? {}).find(([key]) => paramOf(settings[key]) === param) ?? [];
+    if (name === "model") return { format: "model" };
+    if (field && field.type !== "array" && field.type !== "object") return field;
+    const inner = library.graphs.find((other) => other.name === withParams(settings.graph, graph.params));
+    const passed = Object.entries(asMapping(settings.params)).find(([, given]) => paramOf(given) === param);
+    if (inner && passed) return schemaOfParam(passed[0], inner, library);
+  }
+  if (typeof graph.params[param] === "boolean") return { type: "boolean" };
+  return param === "agent" || param === "prompt" ? { format: param } : {};
 }
 
 /** The same data with each name of a node passed through `change`. A name changed to null is dropped. */

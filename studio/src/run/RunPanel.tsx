@@ -6,7 +6,6 @@ import {
   Play,
   RotateCw,
   SlidersHorizontal,
-  Square,
 } from "lucide-react";
 import { api } from "../shared/api";
 import type { Checked, Draft } from "../shared/types";
@@ -15,6 +14,7 @@ import { ModelPicker, useModel } from "./ModelPicker";
 import { RunOptions } from "./RunOptions";
 import { RunView } from "./RunView";
 import { StatusBadge } from "./StatusBadge";
+import { StopButton } from "./StopButton";
 import { useStored } from "./stored";
 import { useAction } from "./useAction";
 import { usePublishActivity } from "./usePublishActivity";
@@ -95,14 +95,7 @@ export function RunPanel({ draft, checked }: { draft: Draft; checked: Checked | 
           </button>
         )}
         {run && isLive(run) ? (
-          <button
-            type="button"
-            className="button"
-            disabled={busy}
-            onClick={() => act(() => api.stop(run.id))}
-          >
-            <Square size={12} fill="currentColor" /> Stop
-          </button>
+          <StopButton disabled={busy} onClick={() => act(() => api.stop(run.id))} />
         ) : (
           <button
             type="button"

@@ -41,13 +41,19 @@ export interface Entry {
 export interface Library {
   revision: string;
   workspace: string;
-  graphs: (Entry & { calls: Calls | null; params: Record<string, unknown> })[];
+  /** `nodes` are as written in the file. A broken graph has no `calls` and no `nodes`. */
+  graphs: (Entry & {
+    calls: Calls | null;
+    params: Record<string, unknown>;
+    nodes: Record<string, unknown>;
+  })[];
   agents: Entry[];
   prompts: Entry[];
   tools: Entry[];
   experiments: Entry[];
   data: { name: string; description: string }[];
   kinds: NodeKind[];
+  agent_schema: Schema;
 }
 
 export interface Models {

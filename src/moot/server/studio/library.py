@@ -15,7 +15,7 @@ from moot.models.routing import Router
 from moot.nodes import Speaking, node_kinds
 from moot.nodes.base import COMMON_VARIABLES
 from moot.server.studio.desk import AtDesk
-from moot.workspace import FOLDERS, Workspace
+from moot.workspace import FOLDERS, Agent, Document, Workspace
 
 router = APIRouter()
 
@@ -54,13 +54,20 @@ def library(desk: AtDesk) -> dict[str, Any]:
         }
         for name, kind in node_kinds().items()
     ]
+    files = {folder: describe(workspace, folder) for folder in FOLDERS}
+    for row in files["graphs"]:
+        # A graph that does not load might contain itself, and the page follows these into inner graphs.
+        row["nodes"] = (
+            Document.read(workspace.find("graphs", row["name"])).data["nodes"] if row["calls"] else {}
+        )
     data = {**dict.fromkeys(uploads(workspace), "Your own questions."), **SOURCES}
     return {
         "revision": _revision(workspace),
         "workspace": str(workspace.root),
-        **{folder: describe(workspace, folder) for folder in FOLDERS},
+        **files,
         "data": [{"name": name, "description": text} for name, text in data.items()],
         "kinds": kinds,
+        "agent_schema": Agent.model_json_schema(),
     }
 
 
