@@ -1,13 +1,14 @@
 """Answers that are data: tool calls and JSON. Each has one spelling, so that equal ones vote together."""
 
 import json
+import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from moot.answers import visible
+from moot.answers import visible, well_formed
 from moot.state import Chat
-from moot.verdicts import object_spans
+from moot.verdicts import is_shallow, object_spans
 
 _CALLS = '{"tool_calls": '
 
@@ -18,7 +19,7 @@ def _canonical(value: object) -> str:
         json.dumps(value),
         parse_float=lambda text: int(n) if (n := float(text)).is_integer() and abs(n) < 1e15 else n,
     )
-    return json.dumps(whole, sort_keys=True, ensure_ascii=False)
+    return well_formed(json.dumps(whole, sort_keys=True, ensure_ascii=False))
 
 
 def write_calls(calls: Sequence[Mapping[str, Any]]) -> str:
@@ -29,7 +30,7 @@ def write_calls(calls: Sequence[Mapping[str, Any]]) -> str:
 
 
 def is_calls(answer: str | None) -> bool:
-    return answer is not None and answer.startswith(_CALLS)
+    return answer is not None and visible(answer).startswith(_CALLS)
 
 
 def read_calls(answer: str) -> list[dict[str, Any]]:
@@ -37,10 +38,17 @@ def read_calls(answer: str) -> list[dict[str, Any]]:
     return calls
 
 
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise ValueError(f"JSON cannot hold {text}.")
+    return number
+
+
 def _last_object(text: str) -> dict[str, Any] | None:
     for span in object_spans(visible(text))[:-20:-1]:
         with suppress(ValueError, RecursionError):
-            return dict(json.loads(span))
+            found: dict[str, Any] = json.loads(span, parse_float=_finite, parse_constant=_finite)
+            return found if is_shallow(found) else None
     return None
 
 

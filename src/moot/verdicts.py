@@ -1,16 +1,17 @@
 """Reading a critic's or a judge's verdict."""
 
+import json
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Literal
 
-from moot.answers import visible
+from moot.answers import visible, well_formed
 
 Severity = Literal["minor", "major"]
 
+MAX_NESTING = 50
 _MOST_OBJECTS = 20
-_LONGEST_OBJECT = 20_000
+_MOST_REPAIR = 1_000_000  # for all the objects of one reply
 
 # The look-ahead rejects an echo of the instruction, "Severity: minor or major".
 _SEVERITY = re.compile(
@@ -47,24 +48,51 @@ def object_spans(text: str) -> list[str]:
     return [*spans, text[start:]] if depth else spans
 
 
+def is_shallow(value: object) -> bool:
+    """Whether code that recurses, as printing and storing do, can safely be given this JSON value."""
+    level = [value]
+    for _ in range(MAX_NESTING + 1):
+        level = [
+            part
+            for whole in level
+            if isinstance(whole, dict | list)
+            for part in (whole.values() if isinstance(whole, dict) else whole)
+        ]
+    return not level
+
+
+def _parsed(span: str, parse: Callable[[str], object]) -> object:
+    try:
+        found = parse(span)
+        return json.loads(well_formed(json.dumps(found, ensure_ascii=False))) if is_shallow(found) else None
+    except Exception:  # json-repair also fails its own assertions
+        return None
+
+
+def _repair_cost(span: str) -> int:
+    """json-repair may scan the rest of the text at each sign, and is mildly quadratic without any."""
+    return len(span) * (len(re.findall(r"[^\w\s.]", span)) + len(span) // 1000)
+
+
 def read_objects(reply: str, quoted: Sequence[str] = ()) -> Iterator[dict[str, Any]]:
     """The JSON objects or Python dicts in a reply, last first, with their keys in lower case.
 
     One that merely repeats part of a `quoted` text is someone else's, unless it is the whole reply.
     """
-    from json_repair import loads
-
-    text = visible(reply).strip()
+    text, repair_left = visible(reply).strip(), _MOST_REPAIR
     others = ["".join(other.split()) for other in quoted]
     for span in object_spans(text)[: -_MOST_OBJECTS - 1 : -1]:
         alone = len(text) - len(span) <= len("```json\n\n```")
-        if len(span) > _LONGEST_OBJECT or (
-            not alone and any("".join(span.split()) in other for other in others)
-        ):
+        squeezed = "".join(span.split())
+        if not alone and any(squeezed in other for other in others):
             continue
-        with suppress(ValueError, RecursionError):
-            if isinstance(found := loads(span), dict):
-                yield {str(key).strip().lower(): value for key, value in found.items()}
+        found = _parsed(span, json.loads)
+        if found is None and (cost := _repair_cost(span)) <= repair_left:
+            from json_repair import loads
+
+            found, repair_left = _parsed(span, loads), repair_left - cost
+        if isinstance(found, dict):
+            yield {key.strip().lower(): value for key, value in found.items()}
 
 
 def as_flag(value: object) -> bool | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from string import ascii_uppercase
 
 from moot.answers.marks import marks
@@ -51,13 +52,9 @@ def read_choice(reply: str, choices: Sequence[str] | None, *, truncated: bool) -
     options = _Options(choices or ())
     if not truncated and len(reply) < 1000 and (whole := options.exactly(plain(reply))):
         return whole
-    answer = select(reply, options.marked, options.stated, truncated=truncated)
-    if (
-        answer
-        or truncated
-        or is_cut_off(reply)
-        or any(options.marked(m.text) is not None for m in marks(reply))
-    ):
+    marked = cache(options.marked)
+    answer = select(reply, marked, options.stated, truncated=truncated)
+    if answer or truncated or is_cut_off(reply) or any(marked(m.text) is not None for m in marks(reply)):
         return answer
     return options.singled_out(reply)
 

@@ -6,6 +6,8 @@ import textwrap
 import threading
 import warnings
 from dataclasses import dataclass
+from functools import lru_cache
+from hashlib import sha256
 
 _LONGEST_PARSED = 100_000
 # catch_warnings swaps global state, so two threads must not overlap in it.
@@ -78,15 +80,19 @@ def read_code(reply: str, *, truncated: bool) -> str | None:
 
 def same_program(a: str, b: str) -> bool:
     """Whether two programs differ only in layout and comments."""
-    first, second = _parse(a), _parse(b)
-    if first and second:
-        try:
-            return ast.dump(first) == ast.dump(second)
-        except (RecursionError, ValueError):
-            return a == b
+    if max(len(a), len(b)) <= _LONGEST_PARSED and (first := _digest(a)) and (second := _digest(b)):
+        return first == second
     return [line.rstrip() for line in a.splitlines() if line.strip()] == [
         line.rstrip() for line in b.splitlines() if line.strip()
     ]
+
+
+@lru_cache(maxsize=256)  # A vote compares each program with many others.
+def _digest(code: str) -> bytes | None:
+    try:
+        return sha256(ascii(ast.dump(tree)).encode()).digest() if (tree := _parse(code)) else None
+    except (RecursionError, ValueError):
+        return None
 
 
 def _with_dependencies(solution: str, codes: list[str]) -> str:
@@ -103,9 +109,9 @@ def _with_dependencies(solution: str, codes: list[str]) -> str:
 def _bare(reply: str) -> str | None:
     """Code with no fence, without the prose before and after it."""
     start = _START.search(reply)
-    for text in (reply, reply[start.start() :]) if start else (reply,):
+    for text in dict.fromkeys((reply, reply[start.start() if start else 0 :])):
         paragraphs = re.split(r"\n(?=[A-Z][a-z]*[ ,][A-Za-z ])", text, maxsplit=1)
-        for code in (text, paragraphs[0]):
+        for code in dict.fromkeys((text, paragraphs[0])):
             tree = _parse(code)
             # A word or a number also parses, as does "Answer: unknown".
             if tree and any(_does_something(statement) for statement in tree.body):

@@ -45,6 +45,11 @@ def extract(
     return _READERS[kind](text, truncated=truncated)
 
 
+def read_value(value: object, kind: Kind, choices: Sequence[str] | None = None) -> str | None:
+    """A value that is known to be an answer, such as a label or a tool's output, in canonical form."""
+    return extract(f"Answer: {value}", kind, choices)
+
+
 def _check_choices(choices: object) -> None:
     if choices is None:
         return

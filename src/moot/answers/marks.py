@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from moot.answers.markup import boxes
+from moot.answers.markup import boxes, well_formed
 from moot.answers.prose import PLACEHOLDER
 from moot.answers.voice import is_hearsay
 
@@ -119,7 +119,7 @@ def _value(rest: str, marker: re.Match[str]) -> tuple[str, int, bool]:
         # LaTeX in JSON is rarely escaped, and \frac, \boxed and \times begin with valid escapes.
         body = re.sub(r"\\\\|\\(?=[bfrt][a-z]|[^\"/nu])", r"\\\\", quoted[2])
         try:
-            return json.loads(f'"{body}"', strict=False).strip(), quoted.end(), True
+            return well_formed(json.loads(f'"{body}"', strict=False)).strip(), quoted.end(), True
         except ValueError:
             return quoted[2].strip(), quoted.end(), True
     end = re.search(r"[)\]]" if marker["call"] else r",\s*[\"'\n]|\}\s*(?:```\s*)?$|\n", rest)

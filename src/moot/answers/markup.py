@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
+_PIECE = 1000
 _BRACE = re.compile(r"\\(?:boxed|fbox|framebox)\s{0,3}\{|\\[{}\\]|[{}]")
 _STYLE = re.compile(
     r"\\(?:text(?:bf|it|rm|tt|normal)?|math(?:rm|bf|it|sf)|mbox|emph|boxed|fbox|underline|boldsymbol) ?"
@@ -41,6 +42,11 @@ def boxes(text: str) -> Iterator[tuple[int, int, int]]:
             opened.append(token)
 
 
+def well_formed(text: str) -> str:
+    r"""The text without halves of characters, which JSON's `\ud800` can make and UTF-8 cannot hold."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
 def unstyled(text: str) -> str:
     r"""The text without font commands and boxes: `\textbf{(B)}` gives `(B)`."""
     for _ in range(3):
@@ -53,7 +59,9 @@ def plain(text: str) -> str:
     # NFKC alone would turn 10³ into 103, and 1½ into 11/2.
     text = _SUPERSCRIPTS.sub(r"^\g<0>", text)
     text = re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", " ", text)
-    text = unstyled(unicodedata.normalize("NFKC", text).translate(_SYMBOLS))
+    # In pieces, because normalising sorts each run of accents in quadratic time.
+    pieces = (unicodedata.normalize("NFKC", text[at : at + _PIECE]) for at in range(0, len(text), _PIECE))
+    text = unstyled("".join(pieces).translate(_SYMBOLS))
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
     return text.strip()

@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from moot.answers.marks import marks
+from moot.answers.marks import LONGEST, marks
 from moot.answers.markup import plain
 from moot.answers.numerals import Numeral, canonical, numerals, with_slashes
 from moot.answers.prose import CONCLUDING, NON_ANSWER, REFUSAL, sentences
@@ -62,6 +62,8 @@ def read_number(reply: str, *, truncated: bool) -> str | None:
 
 def bare_number(text: str) -> str | None:
     """The value of a text that is one number and nothing more, but for a currency or percent sign."""
+    if len(text) > LONGEST:
+        return None
     text = with_slashes(plain(text)).lstrip(" $€£¥₹\"'").rstrip(" $€£¥₹%.°\"'")
     first = next(numerals(text), None)
     if first and first.value is not None and (first.start, first.end) == (0, len(text)):

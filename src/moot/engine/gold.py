@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
-from moot.answers import extract
+from moot.answers import read_value
 from moot.engine.counting import Counting
 from moot.errors import InputError
 
@@ -15,7 +15,7 @@ class Gold:
 
     @classmethod
     def read(cls, given: object, choices: list[str]) -> "Gold":
-        answer = extract(f"Answer: {given}", "choice", choices) if choices else str(given).strip()
+        answer = read_value(given, "choice", choices) if choices else str(given).strip()
         if not answer:
             raise InputError(
                 f"The gold answer '{given}' is empty or none of the choices. Give its letter or text."

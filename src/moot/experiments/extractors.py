@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from string import ascii_uppercase
 
-from moot.answers import Kind, extract
+from moot.answers import Kind, extract, read_value
 from moot.errors import InputError, suggest
 
 Extractor = Callable[[str, Kind, list[str], bool], str | None]
@@ -28,26 +28,21 @@ def _strict(reply: str, kind: Kind, choices: list[str], truncated: bool) -> str 
     if kind == "choice" or (kind == "auto" and choices):
         return line[1] if line[1] in _letters(choices) else None
     if kind == "number":
-        return _number(line[1]) if _NUMBER.fullmatch(line[1]) else None
+        return read_value(line[1], "number") if _NUMBER.fullmatch(line[1]) else None
     return line[1]
 
 
 def _last(reply: str, kind: Kind, choices: list[str], truncated: bool) -> str | None:
     if kind in ("text", "code"):
         return _moot(reply, kind, choices, truncated)
-    letter: str | None = next((a for a in reversed(_LETTER.findall(reply)) if a in _letters(choices)), None)
     if kind == "choice" or (kind == "auto" and choices):
-        return letter
+        return next(filter(_letters(choices).__contains__, reversed(_LETTER.findall(reply))), None)
     numbers = _NUMBER.findall(reply)
-    return _number(numbers[-1]) if numbers else None
+    return read_value(numbers[-1], "number") if numbers else None
 
 
 def _letters(choices: list[str]) -> set[str]:
     return set(ascii_uppercase[: len(choices) or None])
-
-
-def _number(text: str) -> str | None:
-    return extract(f"Answer: {text}", "number")
 
 
 EXTRACTORS: dict[str, Extractor] = {"moot": _moot, "strict": _strict, "last": _last}

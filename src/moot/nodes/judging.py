@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from string import ascii_uppercase
 from typing import Any
 
-from moot.answers import Kind, extract
+from moot.answers import Kind, read_value
 from moot.nodes.context import View
 from moot.state import Turn
 from moot.verdicts import as_flag, as_score, object_schema, read_objects
@@ -88,7 +88,7 @@ class Hearing:
                 "none",
                 "null",
             ):
-                answer = extract(f"Answer: {said}", self._kind, self._choices or None)
+                answer = read_value(said, self._kind, self._choices or None)
             answer = answer or (self.last[winner]["answer"] if winner else None)
             decided = as_flag(found.get("decided")) if may_defer else True
             verdict = {"reason": str(found.get("reason") or ""), **({"scores": scores} if scores else {})}

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache, lru_cache
 
 Equivalence = Callable[[str, str], bool]
 
@@ -53,9 +54,14 @@ def plurality(answers: Sequence[str | None], same: Equivalence, seed: str) -> Ta
     return Tally(groups, len(answers), tie=len(groups) > 1 and len(groups[0]) == len(groups[1]))
 
 
+@lru_cache(maxsize=16)  # Each text is held against all the others.
+def _words(text: str) -> Counter[str]:
+    return Counter(_WORD.findall(text.casefold()))
+
+
 def overlap(a: str, b: str) -> float:
     """The share of words that two texts have in common (Dice), from 0 to 1."""
-    left, right = Counter(_WORD.findall(a.casefold())), Counter(_WORD.findall(b.casefold()))
+    left, right = _words(a), _words(b)
     words = left.total() + right.total()
     return 2 * (left & right).total() / words if words else float(a == b)
 
@@ -65,7 +71,8 @@ def central(texts: Sequence[str | None], similarity: Callable[[str, str], float]
     given = {index: text for index, text in enumerate(texts) if text is not None}
     if not given:
         return Tally([], len(texts))
-    alike = {i: {j: similarity(a, b) for j, b in given.items()} for i, a in given.items()}
+    measure = cache(similarity)
+    alike = {i: {j: measure(min(a, b), max(a, b)) for j, b in given.items()} for i, a in given.items()}
     score = {i: round(sum(row.values()), 9) for i, row in alike.items()}
     best, *rest = sorted(given, key=lambda i: (-score[i], _draw(seed, given[i])))
     backers = [i for i in rest if alike[best][i] >= ALIKE]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from moot.answers import extract
+from moot.answers import read_value
 from moot.errors import InputError
 
 _SIGNS = str.maketrans("−–\u00a0\u202f\u2009’", "--   '", "$€£¥₹")
@@ -62,7 +62,7 @@ def gold_number(text: str, mark: str | None) -> str:
         sign, after = match["sign"].strip("+"), (match["tail"] or "") + (match["unit"] or "")
         if not after and digits.isdigit():
             return str(int(sign + digits))
-        if (number := extract(f"Answer: {sign}{digits}{after}", "number")) is not None:
+        if (number := read_value(sign + digits + after, "number")) is not None:
             return number
     raise InputError(
         f"the answer {text!r:.60} is not a number. Correct it, or pass --kind short or --kind math."

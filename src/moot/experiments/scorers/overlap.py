@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from statistics import fmean
 from types import SimpleNamespace
@@ -12,6 +12,7 @@ from moot.experiments.items import Item
 from moot.experiments.scorers.base import PROSE, Scorer
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+_LONGEST_STEMMED = 100
 _CHINESE = re.compile("[\u3400-\u9fff]")
 _KANA = re.compile("[\u3040-\u30ff]")
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
@@ -27,9 +28,15 @@ class Rouge(Scorer):
     async def score(self, item: Item, answer: str) -> float | None:
         if item.gold is None:
             return None
-        variant = f"rouge{self.name[-1].upper()}"
         latin = not any(letter.isalpha() and letter > "\u024f" for letter in item.gold)
-        return float(_rouge(variant, latin).score(item.gold, answer)[variant].fmeasure)
+        words = _stems if latin else _words
+        variant = f"rouge{self.name[-1].upper()}"
+        if variant == "rougeL":
+            return _rouge_l(words(item.gold), words(answer))
+        from rouge_score.rouge_scorer import RougeScorer
+
+        scorer = RougeScorer([variant], tokenizer=SimpleNamespace(tokenize=words))
+        return float(scorer.score(item.gold, answer)[variant].fmeasure)
 
 
 class Bleu(Scorer):
@@ -71,11 +78,38 @@ def _bleu(tokeniser: str) -> Any:
     return BLEU(tokenize=tokeniser, effective_order=True)
 
 
+def _words(text: str) -> list[str]:
+    """The library's tokeniser drops all but a-z and digits, which would score every other script 0."""
+    return _WORD.findall(text.casefold())
+
+
+def _stems(text: str) -> list[str]:
+    from rouge_score.tokenize import tokenize
+
+    # The stemmer takes quadratic time on a long run of y, or overflows the stack.
+    return [_stem(word) if len(word) <= _LONGEST_STEMMED else word for word in tokenize(text, None)]
+
+
+@lru_cache(maxsize=65_536)
+def _stem(word: str) -> str:
+    return "".join(_stemming_tokeniser().tokenize(word))
+
+
 @cache
-def _rouge(variant: str, latin: bool) -> Any:
-    from rouge_score.rouge_scorer import RougeScorer
+def _stemming_tokeniser() -> Any:
     from rouge_score.tokenizers import DefaultTokenizer
 
-    # The library's tokeniser drops all but a-z and digits, which would score every other script 0.
-    words = SimpleNamespace(tokenize=lambda text: _WORD.findall(text.casefold()))
-    return RougeScorer([variant], tokenizer=DefaultTokenizer(use_stemmer=True) if latin else words)
+    return DefaultTokenizer(use_stemmer=True)
+
+
+def _rouge_l(gold: list[str], answer: list[str]) -> float:
+    """The longest common subsequence, with one row of its table as bits. The library keeps the whole table."""
+    places: dict[str, int] = {}
+    for at, word in enumerate(gold):
+        places[word] = places.get(word, 0) | 1 << at
+    row = full = (1 << len(gold)) - 1
+    for word in answer:
+        matched = row & places.get(word, 0)
+        row = ((row + matched) | (row - matched)) & full
+    common = len(gold) - row.bit_count()
+    return 2 * common / (len(gold) + len(answer)) if common else 0.0

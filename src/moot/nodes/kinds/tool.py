@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from moot.answers import extract
+from moot.answers import extract, read_value
 from moot.nodes.base import POSITIONS, Node, NodeName, NodeNames, ToolName, node_kind
 from moot.nodes.context import Context, Entry, Speaker
 from moot.nodes.items import EACH, MAX_ITEMS, items
@@ -84,7 +84,7 @@ class UseTool(Node):
 
     async def _compared(self, ctx: Context, results: list[Evidence], position: Turn) -> Evidence:
         outputs = [result.output for result in results if result.passed and result.output]
-        found = [extract(f"Answer: {output}", ctx.kind, ctx.task["choices"] or None) for output in outputs]
+        found = [read_value(output, ctx.kind, ctx.task["choices"] or None) for output in outputs]
         answer = position["answer"]
         # Several programs verify an answer only if they all reach it.
         matches = bool(answer and found) and await ctx.compute(
