@@ -13,7 +13,14 @@ from moot.cli import main
 @pytest.fixture(autouse=True)
 def workspace(tmp_path, monkeypatch):
     """Each test has an empty workspace, and none can reach the developer's own servers."""
-    for name in ("OPENAI_BASE_URL", "OPENAI_API_KEY", "MLFLOW_TRACKING_URI", "MOOT_HOME", "MOOT_WORKSPACE"):
+    for name in (
+        "OPENAI_BASE_URL",
+        "OPENAI_API_KEY",
+        "MLFLOW_TRACKING_URI",
+        "MOOT_HOME",
+        "MOOT_STORE",
+        "MOOT_WORKSPACE",
+    ):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("MOOT_TRACKING", "off")
     monkeypatch.setenv("MOOT_EMBEDDINGS", "overlap")

@@ -2,14 +2,14 @@ import pytest
 from scripted import DROP, GARBAGE, Fail, Say, answering, in_turn
 
 import moot
-from moot.models import gateway
+from moot.models import patience
 
 
 @pytest.fixture
 def pauses(monkeypatch):
     """The waits between tries, recorded and skipped."""
-    asked, real = [], gateway._pause
-    monkeypatch.setattr(gateway, "_pause", lambda attempt: asked.append(real(attempt)) or 0)
+    asked, real = [], patience.pause
+    monkeypatch.setattr(patience, "pause", lambda *given: asked.append(real(*given)) or 0)
     return asked
 
 

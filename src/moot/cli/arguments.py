@@ -14,13 +14,14 @@ _MODEL_FLAGS: dict[str, tuple[type, str, str]] = {
         "an OpenAI-compatible endpoint (default: OPENAI_BASE_URL, else the embedded model)",
     ),
     "seed": (int, "N", "the same seed gives the same transcript, from the store where it can"),
-    "concurrency": (int, "N", "the most requests in flight (default: 32 for each endpoint)"),
+    "concurrency": (int, "N", "the most requests in flight (default: what each endpoint bears)"),
     "max_calls": (int, "N", "stop before making more calls than this"),
     "max_total_tokens": (int, "N", "stop before using more tokens than this"),
     "reply_tokens": (int, "N", "the longest reply, in place of each agent's"),
     "temperature": (float, "T", "in place of each agent's"),
     "timeout": (float, "SECONDS", "for one request (default: 300)"),
-    "retries": (int, "N", "further tries after a passing fault (default: 4)"),
+    "retries": (int, "N", "further tries after a passing fault (default: 4, or 8 with patience)"),
+    "patience": (float, "SECONDS", "wait this long for a busy or restarting server or a full disk (run: 900)"),
 }
 
 

@@ -38,10 +38,10 @@ async def until_quorum(
     """Who made it depends on timing, so it is stored, and the same seed then replays the same round."""
     calls = [(u.backend.name, u.request.fingerprint(u.turn["model"], u.turn["seat"])) for u in utterances]
     key = digest("quorum", quorum, seed, calls)
-    if found := store.get_call(key):
+    if found := await store.do(store.get_call, key):
         made: list[int] = found["made"]
         return [made[index] for index in await together([utterances[index] for index in made], utter)]
     ended = await together(utterances, utter, quorum)
     if sum(utterances[index].error is None for index in ended) >= quorum:
-        store.put_call(key, {"made": ended})
+        await store.do(store.put_call, key, {"made": ended})
     return ended

@@ -2,10 +2,10 @@
 
 import asyncio
 import os
-from collections.abc import Mapping
+from collections.abc import Awaitable, Mapping
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from langchain_core.embeddings import Embeddings
 
@@ -22,6 +22,8 @@ from moot.workspace import Workspace
 
 TESTS_TOOL = "tests"
 
+T = TypeVar("T")
+
 
 def as_tools(objects: Mapping[str, Any]) -> dict[str, Tool]:
     if not objects:
@@ -31,10 +33,22 @@ def as_tools(objects: Mapping[str, Any]) -> dict[str, Tool]:
     return {name: ObjectTool.wrap(tool) for name, tool in objects.items()}
 
 
+async def _guarded(name: str, tool: Tool, work: Awaitable[T]) -> T | Evidence:
+    try:
+        async with asyncio.timeout(tool.timeout):
+            return await work
+    except TimeoutError:
+        return Evidence(False, f"The tool '{name}' gave no result within {tool.timeout:g} s.", broken=True)
+    except (Exception, SystemExit) as error:  # a tool is anyone's code, and must not end the run
+        return Evidence(
+            False, f"The tool '{name}' failed: {type(error).__name__}: {error!s:.300}", broken=True
+        )
+
+
 class Services:
     def __init__(self, workspace: Workspace, options: Options) -> None:
         self.workspace, self.options = workspace, options
-        self.store = Store(workspace.home)
+        self.store = Store(workspace.home, options.patience or 0)
         self.gateway = Gateway(options, workspace.settings, self.store)
         chosen = options.embeddings or os.environ.get("MOOT_EMBEDDINGS") or workspace.settings.embeddings
         if not isinstance(chosen, str | Embeddings | None):
@@ -49,7 +63,7 @@ class Services:
             options.unsandboxed,
             self.similarity.embeddings,
         )
-        self._tools: dict[str, Tool] = {}
+        self.tools: dict[str, Tool] = {}
 
     def admit(self, spec: GraphSpec) -> None:
         """Refuse, before any call, a graph whose endpoints or tools cannot work here."""
@@ -59,32 +73,22 @@ class Services:
             self.ready(name, tool)
 
     def ready(self, name: str, tool: Tool | None = None) -> None:
-        if name not in self._tools:
+        if name not in self.tools:
             tool = tool or read_tool(self.workspace, name)
             tool.check(self._around)
-            self._tools[name] = tool
+            self.tools[name] = tool
 
     async def use_tool(self, name: str, given: ToolInput, seed: int) -> Evidence:
         """Results are stored like calls, so that a seed replays them."""
-        tool, key = self._tools[name], None
-        try:
-            async with asyncio.timeout(tool.timeout):
-                if name not in self.options.tools:  # an object has no identity to store it under
-                    version = await asyncio.to_thread(tool.version, self._around)
-                    key = digest(
-                        "tool", type(tool).__name__, tool.model_dump_json(), version, asdict(given), seed
-                    )
-                    if found := self.store.get_call(key):
-                        return Evidence(**found)
-                evidence = await tool.run(given, self._around)
-        except TimeoutError:
-            return Evidence(
-                False, f"The tool '{name}' gave no result within {tool.timeout:g} s.", broken=True
-            )
-        except (Exception, SystemExit) as error:  # a tool is anyone's code, and must not end the run
-            return Evidence(
-                False, f"The tool '{name}' failed: {type(error).__name__}: {error!s:.300}", broken=True
-            )
+        tool, store, key = self.tools[name], self.store, None
+        if name not in self.options.tools:  # an object has no identity to store it under
+            version = await _guarded(name, tool, asyncio.to_thread(tool.version, self._around))
+            if isinstance(version, Evidence):
+                return version
+            key = digest("tool", type(tool).__name__, tool.model_dump_json(), version, asdict(given), seed)
+            if found := await store.do(store.get_call, key):
+                return Evidence(**found)
+        evidence = await _guarded(name, tool, tool.run(given, self._around))
         if key and not evidence.broken:
-            self.store.put_call(key, asdict(evidence))
+            return Evidence(**await store.do(store.put_call, key, asdict(evidence)))
         return evidence

@@ -1,6 +1,7 @@
 """What one run of one question carries beside its state."""
 
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Any
 
 from moot.engine.gold import Gold
@@ -10,6 +11,8 @@ from moot.models.budget import Budget
 from moot.state import State, Turn
 
 SESSION = "moot_session"
+
+_ranks = count()
 
 
 class Observer:
@@ -45,7 +48,7 @@ class Session:
     @classmethod
     def start(cls, services: Services, observer: Observer | None = None) -> "Session":
         budget = Budget(services.options.max_calls, services.options.max_total_tokens)
-        session = cls(services, budget, observer or Observer())
+        session = cls(services, budget, observer or Observer(), rank=next(_ranks))
         session.observer.run_started(session)
         return session
 

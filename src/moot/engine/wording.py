@@ -18,6 +18,10 @@ def quoted(quotes: Quotes) -> list[Turn]:
     return [turn for value in quotes.values() for turn in (value if isinstance(value, Sequence) else [value])]
 
 
+def lettered(choices: Sequence[str]) -> list[dict[str, str]]:
+    return [{"letter": ascii_uppercase[i], "text": text} for i, text in enumerate(choices)]
+
+
 def _view(turn: Turn) -> dict[str, Any]:
     """What a prompt may know of a turn. Its author's own messages and thinking are not part of it."""
     return {
@@ -53,11 +57,10 @@ def compose(
 ) -> tuple[list[Message], str | None]:
     """The messages that the speech adds to its conversation, and its prompt for a repair."""
     chat = task["chat"]
-    choices = [{"letter": ascii_uppercase[i], "text": text} for i, text in enumerate(task["choices"])]
     # The kind as it was asked, never as inferred, so that late samples get the same prompt as early ones.
     known = {
         "question": task["question"],
-        "choices": choices,
+        "choices": lettered(task["choices"]),
         "tests": task["tests"],
         "reply": _reply_form(chat),
         "kind": task["kind"],

@@ -4,12 +4,13 @@ import time
 from collections.abc import Awaitable, Callable
 from typing import Any, TypedDict
 
+from moot.answers import Kind
 from moot.engine.compiler import Graph, first_state
 from moot.engine.gold import Gold
 from moot.engine.results import summarize
 from moot.engine.session import SESSION, Halted, Session
 from moot.errors import MootError
-from moot.experiments.items import Dataset, Item
+from moot.experiments.items import Item
 from moot.spec import GraphSpec
 from moot.state import Task
 
@@ -31,13 +32,13 @@ def finished(attempt: Attempt) -> bool:
 async def attempt(
     graph: Graph,
     spec: GraphSpec,
-    dataset: Dataset,
+    kind: Kind,
     item: Item,
     session: Session,
     is_right: Callable[[str], Awaitable[bool]],
 ) -> tuple[Attempt, MootError | None]:
     """The attempt, and what stopped it if it did not finish."""
-    given = {"question": item.question, "kind": dataset.kind, "choices": item.choices, "tests": item.tests}
+    given = {"question": item.question, "kind": kind, "choices": item.choices, "tests": item.tests}
     state: Any = first_state(spec, given, session.services.options.seed)
     session.gold = Gold(item.gold or "", is_right) if item.labelled else None
     started, cause = time.time(), None

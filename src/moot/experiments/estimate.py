@@ -11,7 +11,7 @@ from moot.experiments.attempts import attempt
 from moot.experiments.costs import Cost
 from moot.experiments.items import Dataset
 from moot.experiments.plan import Plan
-from moot.experiments.runner import match
+from moot.experiments.sizing import UNITS, match
 from moot.models.budget import Budget
 from moot.models.options import Options
 from moot.spec import GraphSpec
@@ -55,9 +55,8 @@ class _Stage:
         for index, item in enumerate(items):
             for run in range(runs):
                 session = Session(self.services, Budget(), first_slot=run * spec.calls[1], model=model)
-                turns = (await attempt(graph, spec, self.dataset, item, session, _never))[0]["result"][
-                    "turns"
-                ]
+                made, _ = await attempt(graph, spec, self.dataset.kind, item, session, _never)
+                turns = made["result"]["turns"]
                 cost.add_question(turns)
                 for turn in turns:
                     # Replies that happen to be alike must not pass for shared calls, so the round counts too.
@@ -80,7 +79,7 @@ async def estimate(plan: Plan, workspace: Workspace, options: Options) -> Estima
             await stages[arm.data].rehearse(arm.spec, arm.model, arm.spec.runs),
             arm.spec.runs * len(dataset.items),
         )
-        for unit in ("tokens", "calls"):
+        for unit in UNITS:
             if arm.pool is not None and (
                 size := match(cost, [samples[arm.pool]], unit, plan.file.max_samples)
             ):

@@ -2,6 +2,7 @@
 
 import secrets
 import time
+from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,9 @@ from typing import Any
 from moot.engine.results import IDENTICAL
 from moot.engine.services import TESTS_TOOL, Services
 from moot.errors import InputError
+from moot.experiments.crew import Crew, OwnCrew
 from moot.experiments.grading import DEFAULT_EXTRACTOR
+from moot.experiments.items import Item
 from moot.experiments.plan import Plan
 from moot.experiments.rater import Rater
 from moot.experiments.runner import Runner
@@ -22,6 +25,7 @@ from moot.tracking import Tracker
 from moot.workspace import Workspace
 
 TYPE = "experiment"
+PATIENCE = 900.0  # long enough for vLLM to load a large model again
 _AGAIN_AND_AGAIN = 3
 
 
@@ -49,11 +53,12 @@ class Experiment:
     def __init__(self, plan: Plan, workspace: Workspace, options: Options) -> None:
         file = plan.file
         defaults = {"seed": file.seed, "temperature": file.temperature, "reply_tokens": file.reply_tokens}
+        defaults["patience"] = PATIENCE
         options = options.model_copy(
             update={k: v for k, v in defaults.items() if getattr(options, k) is None}
         )
         self.id, self._plan, self._started = secrets.token_hex(6), plan, time.time()
-        self._services = services = Services(workspace, options)
+        self.services = services = Services(workspace, options)
         self.store = services.store
         for arm in plan.arms:
             services.admit(arm.spec)
@@ -61,12 +66,12 @@ class Experiment:
             services.ready(TESTS_TOOL)
         self._record = self._describe(options)
         # Only what is really sent counts, so the same command goes further each time.
-        budget = Budget(options.max_calls, options.max_total_tokens, replays_are_free=True)
-        self._rater = Rater(self.id, services, self._record["seed"], budget)
-        self._graders = graders_for(self._record, services, self._rater, DEFAULT_EXTRACTOR)
-        self._runner = Runner(self.id, plan, services, self._graders, budget)
+        self.budget = Budget(options.max_calls, options.max_total_tokens, replays_are_free=True)
+        rater = Rater(self.id, services, self._record["seed"], self.budget)
+        self._graders = graders_for(self._record, services, rater, DEFAULT_EXTRACTOR)
+        self._runner = Runner(plan, services, self._graders)
         self.progress = self._runner.progress
-        self._rater.spent = self.progress.spent
+        services.gateway.on_paid = self.progress.spent.add
         self.status = "running"
 
     def _describe(self, options: Options) -> dict[str, Any]:
@@ -97,10 +102,10 @@ class Experiment:
             ],
         }
 
-    def _keep(self, status: str, *, tracked: bool = False) -> None:
+    async def _keep(self, status: str, *, tracked: bool = False) -> None:
         runner, spent = self._runner, self.progress.spent
         for number, arm in enumerate(self._record["arms"]):
-            arm["sizes"] = runner.sizes(number)
+            arm["sizes"] = runner.ledger.sizes(number)
         pools = zip(self._plan.pools, runner.batches, strict=True)
         warnings = [
             f"A call failed on {count:,} question(s): {error}"
@@ -120,31 +125,42 @@ class Experiment:
             "warnings": warnings,
             "seconds": time.time() - self._started,
         }
-        self.store.put_run(StoredRun(self.id, TYPE, self._started, status, self._record, unsynced=tracked))
+        stored = StoredRun(self.id, TYPE, self._started, status, self._record, unsynced=tracked)
+        await self.store.do(self.store.put_run, stored)
 
-    async def run(self) -> Summary:
+    def _keep_items(self, number: int, items: list[Item]) -> None:
+        self.store.put_parts(self.id, f"items/{number}", enumerate(map(asdict, items)))
+
+    async def run(self, cluster: AbstractAsyncContextManager[Crew] | None = None) -> Summary:
+        store, tracker = self.store, Tracker.of(self.store.home)
+        tracker.notify()  # so that MLflow has started up by the end
         for number, dataset in enumerate(self._plan.datasets):
-            self.store.put_parts(self.id, f"items/{number}", enumerate(map(asdict, dataset.items)))
-        self._keep("running")
+            await store.do(self._keep_items, number, dataset.items)
+        await self._keep("running")
         status = "cancelled"
         try:
-            await self._runner.run()
+            async with cluster or nullcontext(OwnCrew(self.id, self.services, self.budget)) as crew:
+                await self._runner.run(crew)
             status = "running"
         except Exception:
             status = "failed"
             raise
         finally:
-            self._keep(status)
-        scored = await Scoring(self.id, self._record, self._services, self._graders, DEFAULT_EXTRACTOR).run()
-        self._keep("running")  # a model as rater has spent more
+            await self._keep(status)
+        scored = await Scoring(self.id, self._record, self.services, self._graders, DEFAULT_EXTRACTOR).run()
+        await self._keep("running")  # a model as rater has spent more
         summary = scored.summary
         summary["spent"] = self._record["spent"]
-        write_report(self.store, scored, report_folder(self.store, self.id))
+        try:
+            write_report(store, scored, report_folder(store, self.id))
+        except OSError as error:
+            summary["warnings"].append(
+                f"The report could not be written: {error.strerror}. Make room, then run `moot report {self.id}`."
+            )
         self._record["summary"] = summary
-        tracker = Tracker.of(self.store.home)
         incomplete = self._runner.stopped or any(graph["failed"] for graph in summary["graphs"])
         self.status = "failed" if incomplete else "done"
-        self._keep(self.status, tracked=tracker.enabled)
+        await self._keep(self.status, tracked=tracker.enabled)
         tracker.notify()
         return summary
 

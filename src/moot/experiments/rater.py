@@ -1,8 +1,8 @@
 """A model as the scorer of an experiment."""
 
 from moot.engine.services import Services
+from moot.engine.wording import lettered
 from moot.errors import BudgetError, CallError
-from moot.experiments.costs import Cost
 from moot.experiments.items import Item
 from moot.models.budget import Budget
 from moot.models.calls import Call, Request, digest
@@ -22,11 +22,10 @@ class Rater:
         self._agent = Document.read(services.workspace.find("agents", AGENT)).validate(Agent)
         self._prompts = Prompts(services.workspace)
         self._prompts.check(PROMPT, ("question", "choices", "tests", "answer", "reference"))
-        self.spent = Cost(services.workspace.settings.prices)
 
     async def _ask(self, item: Item, answer: str, budget: Budget) -> float | None:
         agent, gateway = self._agent, self._services.gateway
-        choices = [{"letter": chr(ord("A") + i), "text": text} for i, text in enumerate(item.choices)]
+        choices = lettered(item.choices)
         facts = {"question": item.question, "choices": choices, "tests": item.tests, "answer": answer}
         messages: list[Message] = [{"role": "system", "content": agent.system}] if agent.system else []
         messages.append(
@@ -38,17 +37,17 @@ class Rater:
         metadata = {**facts, "gold": item.gold, "type": "verdict", "heard": [], "about": [answer]}
         call = Call(model, request, request.fingerprint(model, 0), self._seed, 0, metadata=metadata)
         try:
-            reply, stored = await gateway.call(backend, call, budget)
+            reply, _ = await gateway.call(backend, call, budget)
         except (CallError, BudgetError):
             return None
-        if not stored:
-            self.spent.add(model, reply.usage)
         rating = read_rating(reply.text, [answer], BEST)
         return None if rating is None else rating / BEST
 
     async def __call__(self, item: Item, answer: str) -> float | None:
         store, key = self._services.store, digest("rating", self._id, item.question, item.gold, answer)
-        if (found := store.get_call(key)) is None and self._budget:
-            store.put_call(key, found := {"rating": await self._ask(item, answer, self._budget)})
+        if (found := await store.do(store.get_call, key)) is None and self._budget:
+            found = await store.do(
+                store.put_call, key, {"rating": await self._ask(item, answer, self._budget)}
+            )
         rating: float | None = found["rating"] if found else None
         return rating

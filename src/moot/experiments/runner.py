@@ -1,38 +1,25 @@
-"""Runs every arm on every question, then draws the baseline's pool to match what they cost."""
+"""Runs every arm on every question, and draws the baseline's pools to match what the arms cost."""
 
-import asyncio
 import time
-from collections import Counter
-from collections.abc import Awaitable, Callable, Coroutine, Iterable
+from collections import Counter, deque
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, TypedDict
+from itertools import count
 
-from moot.engine.compiler import Graph, compile_graph
-from moot.engine.results import IDENTICAL
 from moot.engine.services import Services
-from moot.engine.session import Session
 from moot.errors import BudgetError, EndpointError, MootError
-from moot.experiments.attempts import Attempt, attempt, finished
 from moot.experiments.costs import Cost
+from moot.experiments.crew import Crew, Job, Tried, Work
+from moot.experiments.dispatch import Dispatcher, Ready
 from moot.experiments.grading import Grader
-from moot.experiments.items import Item
-from moot.experiments.matching import vote_size
-from moot.experiments.plan import Arm, Plan
-from moot.models.budget import Budget
-from moot.models.routing import CONCURRENCY
-from moot.spec import GraphSpec
+from moot.experiments.plan import Plan
+from moot.experiments.sizing import Ledger
 
 # When this many attempts in a row fail, the endpoint is gone and the rest would only wait for it.
 GIVE_UP_AFTER = 100
-
-
-class Size(TypedDict):
-    """The vote that an arm is held against."""
-
-    samples: int
-    capped: bool
-    matched_by: Any
+# From this many questions on, the first nine tenths size the pools, so the last ones hold nothing up.
+FORECAST_FROM = 100
 
 
 @dataclass
@@ -40,165 +27,126 @@ class Progress:
     spent: Cost
     phase: str = "graphs"
     done: int = 0
-    total: int = 0
+    total: int = 0  # it grows when a pool does
     scored: int = 0
     score: float = 0.0
     began: float = field(default_factory=time.monotonic)
 
-    def begin(self, phase: str, total: int) -> None:
-        self.phase, self.done, self.total, self.began = phase, 0, total, time.monotonic()
-
     @property
     def seconds_left(self) -> float | None:
-        """In this phase."""
         return (time.monotonic() - self.began) * (self.total - self.done) / self.done if self.done else None
 
 
-def match(cost: Cost, slots: list[Cost], unit: str, cap: int) -> Size | None:
-    """The vote of equal cost. Tokens of different models are not alike, so those are matched by price."""
-    drawn = [slot for slot in slots if slot.questions]
-    if not cost.questions or not drawn:
-        return None
+@dataclass(frozen=True)
+class _Line:
+    """Some work, and where its costs are written down."""
 
-    def known(unit: str) -> bool:
-        return all(part.mean(unit) for part in (cost, *drawn))
-
-    label = unit
-    if cost.models != drawn[0].models:
-        unit, label = ("price", "price") if unit == "tokens" and known("price") else (unit, "unmatched")
-    if not known(unit):
-        unit, label = "calls", "calls" if label == "tokens" else label
-    samples, capped = vote_size(cost.mean(unit) or 0, [slot.mean(unit) or 0 for slot in drawn], cap)
-    return {"samples": samples, "capped": capped, "matched_by": label}
-
-
-async def _each(jobs: Iterable[Callable[[], Coroutine[Any, Any, None]]], workers: int) -> None:
-    """A new job starts whenever one ends, so there is no barrier and only the started ones take memory."""
-    waiting = iter(jobs)
-
-    async def work() -> None:
-        for job in waiting:
-            await job()
-
-    try:
-        async with asyncio.TaskGroup() as group:
-            for _ in range(workers):
-                group.create_task(work())
-    except BaseExceptionGroup as errors:
-        raise errors.exceptions[0] from None
+    work: Work
+    enter: Callable[[Ledger, Tried], None]
 
 
 class Runner:
-    def __init__(
-        self, run_id: str, plan: Plan, services: Services, graders: list[Grader], budget: Budget
-    ) -> None:
-        self._id, self._plan, self._services, self._graders, self._budget = (
-            run_id,
-            plan,
-            services,
-            graders,
-            budget,
-        )
-        self._prices = services.workspace.settings.prices
-        self._costs = [Cost(self._prices) for _ in plan.arms]
-        self._slots: list[list[Cost]] = [[] for _ in plan.pools]
+    """What is drawn depends on the replies alone, never on the order in which they come."""
+
+    def __init__(self, plan: Plan, services: Services, graders: list[Grader]) -> None:
+        self._plan, self._graders, self._slots = plan, graders, services.gateway.slots
+        prices = services.workspace.settings.prices
+        self.ledger, self._forecast = Ledger(plan, prices), Ledger(plan, prices)
+        self._counts = [len(dataset.items) for dataset in plan.datasets]
+        self._queue: deque[Iterator[tuple[_Line, int]]] = deque()
+        self._ranks = count()
+        self._drawn = [0] * len(plan.pools)
+        self._before_forecast = 0  # jobs that have yet to end
         self._failures_in_a_row = 0
         self._answered = False
         self.batches: list[list[int]] = [[] for _ in plan.pools]  # the first slot of each batch of a pool
-        self.progress = Progress(Cost(self._prices))
+        self.progress = Progress(Cost(prices))
         self.troubles: Counter[str] = Counter()
         self.identical = 0
         self.stopped: MootError | None = None
-        declared = sum(
-            endpoint.concurrency or 0 for endpoint in services.workspace.settings.endpoints.values()
-        )
-        self._workers = 2 * (services.options.concurrency or max(declared, CONCURRENCY))
 
-    async def _try(
-        self, graph: Graph, spec: GraphSpec, data: int, index: int, model: str | None, slot: int
-    ) -> Attempt:
-        dataset = self._plan.datasets[data]
-        item = dataset.items[index]
-        session = Session(self._services, self._budget, first_slot=slot, model=model, rank=index)
-        is_right: Callable[[str], Awaitable[bool]] = partial(self._graders[data].is_right, item)
-        made, cause = await attempt(graph, spec, dataset, item, session, is_right)
-        self.progress.spent.add_sent(made["result"]["turns"], made["call_spans"])
-        self._answered |= made["result"]["spent"]["calls"] > 0
+    def _arm(self, number: int) -> _Line:
+        arm = self._plan.arms[number]
+        spec, kind = arm.spec, self._plan.datasets[arm.data].kind
+        stride = max(spec.calls[1], 1)
+        work = Work(f"arm/{number}", spec, arm.data, kind, arm.model, range(0, spec.runs * stride, stride))
+        return _Line(work, lambda ledger, tried: ledger.add_attempt(number, tried))
+
+    def _batch(self, number: int, wanted: int) -> _Line:
+        pool, first = self._plan.pools[number], self._drawn[number]
+        self._drawn[number] = wanted
+        self.batches[number].append(first)
+        spec, kind, slots = (
+            pool.spec(wanted - first),
+            self._plan.datasets[pool.data].kind,
+            range(first, first + 1),
+        )
+        work = Work(f"pool/{number}/{first}", spec, pool.data, kind, pool.model, slots, only_turns=True)
+        return _Line(work, lambda ledger, tried: ledger.add_samples(number, first, tried))
+
+    def _add(self, lines: list[_Line]) -> None:
+        """Question by question, so that graphs meet their shared calls together and an early stop leaves pairs."""
+        counts = self._counts
+        self.progress.total += sum(counts[line.work.data] for line in lines)
+        self._queue.append(
+            (line, index) for index in range(max(counts)) for line in lines if index < counts[line.work.data]
+        )
+
+    def _grow(self, ledger: Ledger) -> None:
+        wanted = map(ledger.wanted, range(len(self._drawn)))
+        if lines := [self._batch(n, size) for n, size in enumerate(wanted) if size > self._drawn[n]]:
+            self.progress.phase = "baseline"
+            self._add(lines)
+
+    def _leading(self, data: int) -> int:
+        """How many of a data set's questions the forecast goes by."""
+        return self._counts[data] * 9 // 10 if self._counts[data] >= FORECAST_FROM else 0
+
+    def _mind(self, tried: Tried) -> None:
+        cause = tried.cause
+        self._answered |= self.progress.spent.calls > 0
         self._failures_in_a_row = self._failures_in_a_row + 1 if cause else 0
-        self.troubles.update({turn["error"] for turn in made["result"]["turns"] if turn["error"]})
-        self.identical += IDENTICAL in made["result"]["warnings"]
+        self.troubles.update({turn["error"] for turn in tried.turns if turn["error"]})
+        self.identical += tried.identical
         if isinstance(cause, EndpointError) and not self._answered:
             raise cause
         if isinstance(cause, BudgetError | EndpointError) or self._failures_in_a_row >= GIVE_UP_AFTER:
             self.stopped = self.stopped or cause
-        return made
 
-    async def _watch(self, data: int, item: Item, answer: str | None) -> None:
-        grader = self._graders[data]
-        if grader.main and grader.main.cheap and (score := await grader.score(item, answer)) is not None:
-            self.progress.scored += 1
-            self.progress.score += score
+    async def _do(self, crew: Crew, line: _Line, job: Job) -> None:
+        work, grader, progress = line.work, self._graders[line.work.data], self.progress
+        leads = self._before_forecast and job.index < self._leading(work.data)
+        for tried in await crew.do(work, job, partial(grader.is_right, job.item)):
+            self._mind(tried)
+            for ledger in (self.ledger, self._forecast) if leads else (self.ledger,):
+                line.enter(ledger, tried)
+            shown = tried.finished and not work.only_turns and grader.main and grader.main.cheap
+            if shown and (score := await grader.score(job.item, tried.answer)) is not None:
+                progress.scored += 1
+                progress.score += score
+        progress.done += 1
+        self._before_forecast -= bool(leads)
+        if leads and not self._before_forecast and not self.stopped:
+            self._grow(self._forecast)
+        if progress.done == progress.total and not self.stopped:
+            self._grow(self.ledger)
 
-    async def _question(self, number: int, arm: Arm, graph: Graph, index: int) -> None:
-        if self.stopped:
-            return
-        slots = range(0, arm.spec.runs * arm.spec.calls[1], arm.spec.calls[1])
-        made = await asyncio.gather(
-            *(self._try(graph, arm.spec, arm.data, index, arm.model, slot) for slot in slots)
-        )
-        self._services.store.put_part(self._id, f"arm/{number}", index, made)
-        for one in filter(finished, made):
-            self._costs[number].add_question(one["result"]["turns"])
-            await self._watch(arm.data, self._plan.datasets[arm.data].items[index], one["result"]["answer"])
-        self.progress.done += 1
+    def _take(self, crew: Crew) -> Ready | None:
+        while self._queue and not self.stopped:
+            for line, index in self._queue[0]:
+                item = self._plan.datasets[line.work.data].items[index]
+                return item.question, self._do(crew, line, Job(index, item, next(self._ranks)))
+            self._queue.popleft()
+        return None
 
-    async def _samples(self, number: int, graph: Graph, spec: GraphSpec, first: int, index: int) -> None:
-        if self.stopped:
-            return
-        pool = self._plan.pools[number]
-        made = await self._try(graph, spec, pool.data, index, pool.model, first)
-        self._services.store.put_part(self._id, f"pool/{number}/{first}", index, made["result"]["turns"])
-        for turn in made["result"]["turns"]:
-            if turn["calls"]:
-                self._slots[number][first + turn["seat"]].add_question([turn])
-        self.progress.done += 1
-
-    def sizes(self, number: int) -> dict[str, Size | None]:
-        pool = self._plan.arms[number].pool
-        slots, cap = [] if pool is None else self._slots[pool], self._plan.file.max_samples
-        return {unit: match(self._costs[number], slots, unit, cap) for unit in ("tokens", "calls")}
-
-    def _grow(self, number: int) -> list[Callable[[], Coroutine[Any, Any, None]]]:
-        """Jobs for the samples that the pool lacks. Its first sample tells what one costs."""
-        pool, first = self._plan.pools[number], len(self._slots[number])
-        arms = [n for n, arm in enumerate(self._plan.arms) if arm.pool == number and self._costs[n].questions]
-        wanted = max(
-            (size["samples"] for n in arms for size in self.sizes(n).values() if size), default=len(arms[:1])
-        )
-        if wanted <= first:
-            return []
-        spec = pool.spec(wanted - first)
-        graph = compile_graph(spec, self._services)
-        self._slots[number] += [Cost(self._prices) for _ in range(wanted - first)]
-        self.batches[number].append(first)
-        return [
-            partial(self._samples, number, graph, spec, first, i)
-            for i in range(len(self._plan.datasets[pool.data].items))
-        ]
-
-    async def run(self) -> None:
-        plan, progress = self._plan, self.progress
-        graphs = [compile_graph(arm.spec, self._services) for arm in plan.arms]
-        progress.begin("graphs", sum(len(plan.datasets[arm.data].items) for arm in plan.arms))
-        # Question by question, so that graphs meet their shared calls together and an early stop leaves pairs.
-        jobs = (
-            partial(self._question, number, arm, graphs[number], index)
-            for index in range(max(len(dataset.items) for dataset in plan.datasets))
-            for number, arm in enumerate(plan.arms)
-            if index < len(plan.datasets[arm.data].items)
-        )
-        await _each(jobs, self._workers)
-        while not self.stopped and (more := [job for n in range(len(plan.pools)) for job in self._grow(n)]):
-            progress.begin("baseline", len(more))
-            await _each(more, self._workers)
-        progress.phase = "scoring"
+    async def run(self, crew: Crew) -> None:
+        plan = self._plan
+        lines = [self._arm(number) for number in range(len(plan.arms))]
+        for number in range(len(plan.pools)):
+            # The vote of equal calls has at least this many samples, so they go with their question.
+            least = max(arm.spec.calls[0] for arm in plan.arms if arm.pool == number)
+            lines.append(self._batch(number, max(1, min(least, plan.file.max_samples))))
+        self._add(lines)
+        self._before_forecast = sum(self._leading(line.work.data) for line in lines)
+        await Dispatcher(self._slots, lambda: crew.fewest_jobs).run(partial(self._take, crew))
+        self.progress.phase = "scoring"

@@ -139,7 +139,9 @@ class Scoring:
         share = min(1.0, _MOST_EXAMPLES / (sum(EXAMPLES.values()) * len(record["arms"])))
         for index, attempts in enumerate(_dense(self._store, self._id, f"arm/{number}", len(items))):
             row = await scores.add(items[index], attempts)
-            self._store.put_part(self._id, _rows_part(summary["extractor"], number), index, row)
+            await self._store.do(
+                self._store.put_part, self._id, _rows_part(summary["extractor"], number), index, row
+            )
             if attempts and shown[row["effect"]] < EXAMPLES[row["effect"]] * share:
                 shown[row["effect"]] += 1
                 self._examples.append({**row, "turns": attempts[0]["result"]["turns"]})

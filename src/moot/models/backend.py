@@ -7,7 +7,7 @@ from langchain_core.messages import AIMessage
 
 from moot.errors import CallError
 from moot.models.calls import Call, Reply
-from moot.models.limiter import Limiter
+from moot.models.limiter import Lane
 from moot.structured import write_calls
 
 MAX_REPLY_CHARACTERS = 1_000_000
@@ -21,8 +21,24 @@ class PassingFault(CallError):
         self.retry_after = retry_after
 
 
-class Unreachable(PassingFault):
+class Late(PassingFault):
+    """No reply came in time."""
+
+
+class Busy(PassingFault):
+    """The server turned the request away, for no fault of the request's."""
+
+
+class Unreachable(Busy):
     """The server took no connection."""
+
+
+@dataclass
+class Outage:
+    """Since when an endpoint has done nothing but turn requests away."""
+
+    began: float | None = None
+    told: bool = False
 
 
 @dataclass(frozen=True)
@@ -31,15 +47,19 @@ class Limits:
     timeout: float | None
     retries: int
     context: int | None = None  # as declared
+    growth: int = 1  # how many times `concurrency` it may be found to bear
+    patience: float = 0
 
 
 class Backend(ABC):
     reads_metadata = False
+    remote = False  # all processes of a cluster reach the same one
 
     def __init__(self, name: str | None, limits: Limits) -> None:
         self.name = name  # its part in a call's identity; with None, its calls are not stored
         self.limits = limits
-        self.slots = Limiter(limits.concurrency)
+        self.lane = Lane(name or str(id(self)), limits.concurrency, limits.concurrency * limits.growth)
+        self.outage = Outage()
 
     @abstractmethod
     async def default_model(self) -> str: ...

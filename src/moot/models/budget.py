@@ -23,6 +23,7 @@ class Budget:
         self, max_calls: int | None = None, max_tokens: int | None = None, *, replays_are_free: bool = False
     ) -> None:
         self.replays_are_free = replays_are_free
+        self.limited = max_calls is not None or max_tokens is not None
         self._max_calls, self._max_tokens = max_calls, max_tokens
         self._calls = self._tokens = self._open = 0
         self._queue = asyncio.Lock()

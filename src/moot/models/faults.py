@@ -1,15 +1,16 @@
 """Sorting a server's failures: try again, give up on the call, or give up on the endpoint."""
 
+import json
 import re
 from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
 import aiohttp
-import openai
 
 from moot.errors import CallError, ContextOverflow, EndpointError
-from moot.models.backend import PassingFault, Unreachable
+from moot.models.backend import Busy, Late, PassingFault, Unreachable
+from moot.models.http import StatusError
 
 _QUOTA = re.compile(r"insufficient_quota|exceeded your current quota|insufficient (credit|balance)", re.I)
 _OVERFLOW = re.compile(r"context.(length|size|window)|maximum model length|too long|too many tokens", re.I)
@@ -24,37 +25,44 @@ def _retry_after(header: str) -> float | None:
     return None
 
 
-def _never_connected(error: BaseException | None) -> bool:
-    while error is not None and not isinstance(error, aiohttp.ClientConnectorError):
-        error = error.__cause__
-    return error is not None
+def _words(body: str) -> str:
+    """An error's message, which servers nest in several ways."""
+    with suppress(ValueError, AttributeError, RecursionError):
+        found = json.loads(body)
+        found = found.get("error", found)
+        return str(found.get("message", found) if isinstance(found, dict) else found)
+    return body
 
 
 def diagnose(
     error: Exception, url: str, model: str | None, key_variable: str | None, key: str, has_answered: bool
 ) -> Exception:
     """The error to raise in place of a client's, with the fix and without the key."""
-    # First, because the aiohttp transport reports a refused connection as a timeout.
-    if _never_connected(error):
+    if isinstance(error, CallError):
+        return error
+    if isinstance(error, aiohttp.ClientSSLError):
+        return EndpointError(
+            f"{url} failed its TLS check: {error.os_error}. Correct the URL, or set SSL_CERT_FILE."
+        )
+    if isinstance(error, aiohttp.ClientConnectorError):
         # A server that has answered before may be restarting; one that never has is a wrong address.
         fault = Unreachable if has_answered else EndpointError
         return fault(f"Cannot connect to {url}. Start the server, or correct --base-url or OPENAI_BASE_URL.")
-    if isinstance(error, openai.APITimeoutError):
-        return PassingFault(f"{url} did not reply in time. Raise --timeout, or lower --concurrency.")
-    if isinstance(error, openai.APIConnectionError):
+    if isinstance(error, TimeoutError):
+        return Late(f"{url} did not reply in time. Raise --timeout, or lower --concurrency.")
+    if isinstance(error, aiohttp.ClientConnectionError | aiohttp.ClientPayloadError):
         return PassingFault(f"The connection to {url} was dropped. Check the server's log.")
-    if not isinstance(error, openai.APIStatusError):
+    if not isinstance(error, StatusError):
         return PassingFault(f"{url} sent something that is not a chat reply. Check that it is the API's URL.")
 
-    status = error.status_code
-    said = str(error.body.get("message", error.body) if isinstance(error.body, dict) else error.message)
+    status, said = error.status, _words(error.body)
     said = " ".join((said.replace(key, "***") if len(key) > 3 else said).split())[:300].rstrip(".")
     if status in (401, 403):
         fix = (
             f"Set {key_variable} to a valid key" if key_variable else "Give it an `api_key_env` in moot.yaml"
         )
         return EndpointError(f"{url} refused the API key (HTTP {status}). {fix}.")
-    if status == 402 or _QUOTA.search(error.message):
+    if status == 402 or _QUOTA.search(error.body):
         return EndpointError(f"The quota at {url} is spent: {said}. Add credit, or use another endpoint.")
     if status in (404, 405):
         fix = f"Check the model's name ('{model}') and" if model else "Name the model with -m, or check"
@@ -72,6 +80,7 @@ def diagnose(
         )
     if status in (408, 409, 429) or status >= 500:
         fix = "Lower --concurrency" if status == 429 else "Check the server's log"
-        wait = _retry_after(error.response.headers.get("retry-after", ""))
-        return PassingFault(f"{url} answered HTTP {status}: {said}. {fix}.", wait)
+        # A proxy gives 502 while the server behind it restarts, and llama-server 503 while it loads.
+        passing = Busy if status in (429, 502, 503) else PassingFault
+        return passing(f"{url} answered HTTP {status}: {said}. {fix}.", _retry_after(error.retry_after))
     return CallError(f"{url} refused the request (HTTP {status}): {said}. Check the agent's settings.")

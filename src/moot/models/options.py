@@ -20,6 +20,7 @@ class Options(Strict):
     concurrency: int | None = Field(None, ge=1)
     timeout: float | None = Field(None, gt=0)
     retries: int | None = Field(None, ge=0)
+    patience: float | None = Field(None, ge=0)
     max_calls: int | None = Field(None, ge=1)
     max_total_tokens: int | None = Field(None, ge=1)
     reply_tokens: int | None = Field(None, ge=1)

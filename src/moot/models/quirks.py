@@ -4,9 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-import openai
-
 from moot.models.calls import Call, digest
+from moot.models.http import StatusError
 
 _UNSUPPORTED = r"unsupported|not support|unknown|unrecognized|not permitted|not allowed"
 _SIGNS = {
@@ -28,16 +27,17 @@ class Quirks:
 
     def learn(self, error: Exception, call: Call) -> "Quirks | None":
         """The quirks with one more that this error shows, or None if it shows nothing new."""
-        if isinstance(error, openai.APIStatusError) and error.status_code in (400, 422, 500):
+        if isinstance(error, StatusError) and error.status in (400, 422, 500):
             for name, sign in _SIGNS.items():
                 entry = _entry(name, call)
-                if entry not in self.refused and re.match(sign, error.message[:2000], re.I | re.S):
+                if entry not in self.refused and re.match(sign, error.body[:2000], re.I | re.S):
                     return Quirks(self.refused | {entry})
         return None
 
-    def shape(self, call: Call) -> tuple[list[dict[str, Any]], dict[str, Any]]:
+    def shape(self, call: Call) -> dict[str, Any]:
+        """The request's body."""
         request = call.request
-        messages = [dict(message) for message in request.messages]
+        messages = list(request.messages)
         if "system" in self.refused and messages[0]["role"] == "system":
             messages[:2] = [
                 {"role": "user", "content": f"{messages[0]['content']}\n\n{messages[1]['content']}"}
@@ -54,11 +54,11 @@ class Quirks:
                 **({"tool_choice": request.tool_choice} if request.tool_choice else {}),
             }
         if request.schema and _entry("schema", call) not in self.refused:
-            # As a keyword, LangChain would parse the reply, and raise on one that is cut off.
             schema = {
                 "name": "reply",
                 "strict": request.schema.get("additionalProperties") is False,
                 "schema": request.schema,
             }
-            options["extra_body"] = {"response_format": {"type": "json_schema", "json_schema": schema}}
-        return messages, {name: value for name, value in options.items() if name not in self.refused}
+            options["response_format"] = {"type": "json_schema", "json_schema": schema}
+        taken = {name: value for name, value in options.items() if name not in self.refused}
+        return {"model": call.model, "messages": messages, **taken}

@@ -1,15 +1,21 @@
 """Several servers of the same model, as one endpoint."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from typing import TypeVar
 
 from moot.errors import EndpointError
 from moot.models.backend import Backend, Unreachable
 from moot.models.calls import Call, Reply
 from moot.models.server import Server
 
+T = TypeVar("T")
+
 
 class Replicas(Backend):
     """A question stays on one replica, which has its prefix cached, unless that one is down."""
+
+    remote = True
 
     def __init__(self, servers: list[Server]) -> None:
         first = servers[0]
@@ -17,22 +23,27 @@ class Replicas(Backend):
             first.name, replace(first.limits, concurrency=first.limits.concurrency * len(servers))
         )
         self.servers = servers
+        self._model: str | None = None
 
     async def models(self) -> list[str]:
-        return await self.servers[0].models()
+        return await self._first_up(0, Server.models)
 
     async def default_model(self) -> str:
-        return await self.servers[0].default_model()
+        self._model = self._model or await self._first_up(0, Server.default_model)
+        return self._model
 
     async def context(self, model: str) -> int | None:
-        return await self.servers[0].context(model)
+        return await self._first_up(0, lambda server: server.context(model))
 
     async def send(self, call: Call) -> Reply:
-        start = call.affinity % len(self.servers)
-        *earlier, last = self.servers[start:] + self.servers[:start]
-        for server in earlier:
+        return await self._first_up(call.affinity % len(self.servers), lambda server: server.send(call))
+
+    async def _first_up(self, start: int, ask: Callable[[Server], Awaitable[T]]) -> T:
+        faults: list[Unreachable | EndpointError] = []
+        for server in self.servers[start:] + self.servers[:start]:
             try:
-                return await server.send(call)
-            except (Unreachable, EndpointError):
-                continue
-        return await last.send(call)
+                return await ask(server)
+            except (Unreachable, EndpointError) as fault:
+                faults.append(fault)
+        # One that has answered before may come back, even if another never was there.
+        raise next((fault for fault in faults if isinstance(fault, Unreachable)), faults[0])

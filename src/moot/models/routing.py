@@ -13,8 +13,10 @@ from moot.workspace import EMBEDDED, Endpoint, Settings
 from moot.workspace.settings import SEAT
 
 CONCURRENCY = 32
+GROWTH = 16
 TIMEOUT = 300.0
 RETRIES = 4
+PATIENT_RETRIES = 8  # over many thousand calls, five faults in a row do happen
 
 
 class Router:
@@ -45,11 +47,15 @@ class Router:
 
     def _limits(self, declared: Endpoint | None) -> Limits:
         options, own = self._options, declared or Endpoint.model_validate({"base_url": ""})
+        given = own.concurrency or options.concurrency
+        retries = PATIENT_RETRIES if options.patience else RETRIES
         return Limits(
-            concurrency=own.concurrency or options.concurrency or CONCURRENCY,
+            concurrency=given or CONCURRENCY,
             timeout=options.timeout or own.timeout or TIMEOUT,
-            retries=next(n for n in (options.retries, own.retries, RETRIES) if n is not None),
+            retries=next(n for n in (options.retries, own.retries, retries) if n is not None),
             context=own.context,
+            growth=1 if given else GROWTH,
+            patience=options.patience or 0,
         )
 
     def _open(self, endpoint: str) -> Backend:

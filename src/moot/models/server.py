@@ -1,45 +1,56 @@
-"""An OpenAI-compatible server, reached through ChatOpenAI."""
+"""An OpenAI-compatible server."""
 
 import asyncio
-import atexit
 import os
 from contextlib import suppress
-from functools import cache
 from typing import Any
 from urllib.parse import urlsplit
 
-import openai
-from langchain_core.outputs import ChatResult
-from langchain_openai.chat_models.base import BaseChatOpenAI
+from langchain_core.messages import AIMessage
+from langchain_core.messages.ai import UsageMetadata
+from langchain_core.messages.tool import default_tool_parser
 
-from moot import loop
-from moot.errors import EndpointError, InputError
+from moot.errors import CallError, EndpointError, InputError
 from moot.models.backend import Backend, Limits, PassingFault, read_reply
+from moot.models.callbacks import reported
 from moot.models.calls import Call, Reply
 from moot.models.faults import diagnose
+from moot.models.http import Client
+from moot.models.patience import Tries
 from moot.models.quirks import Quirks
 
-
-class _Chat(BaseChatOpenAI):
-    """ChatOpenAI's engine, without its renaming of `max_tokens` (which Ollama then ignores)."""
-
-    def _create_chat_result(
-        self, response: dict[str, Any] | openai.BaseModel, generation_info: dict[str, Any] | None = None
-    ) -> ChatResult:
-        result = super()._create_chat_result(response, generation_info)
-        if isinstance(response, openai.types.chat.ChatCompletion):
-            extra = response.choices[0].message.model_extra or {}
-            if reasoning := extra.get("reasoning") or extra.get("reasoning_content"):
-                result.generations[0].message.additional_kwargs["reasoning_content"] = reasoning
-        return result
+_OPENAI_HEADERS = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"}
 
 
-@cache
-def _connections(process: int) -> Any:
-    """One pool for the process, on aiohttp, which takes half the CPU of the default client."""
-    client = openai.DefaultAioHttpClient()
-    atexit.register(lambda: os.getpid() == process and loop.wait(client.aclose()))
-    return client
+def _usage(given: dict[str, Any]) -> UsageMetadata | None:
+    prompt, completion = given.get("prompt_tokens"), given.get("completion_tokens")
+    if prompt is None or completion is None:
+        return None
+    cached = (given.get("prompt_tokens_details") or {}).get("cached_tokens")
+    return UsageMetadata(
+        input_tokens=prompt,
+        output_tokens=completion,
+        total_tokens=prompt + completion,
+        input_token_details={} if cached is None else {"cache_read": cached},
+    )
+
+
+def _message(completion: dict[str, Any], model: str) -> AIMessage:
+    """Whatever it raises means that this is no chat completion."""
+    choice = completion["choices"][0]
+    said = choice["message"]
+    calls = [
+        {**call, "function": {**call["function"], "arguments": call["function"].get("arguments") or "{}"}}
+        for call in said.get("tool_calls") or ()
+    ]
+    reasoning = said.get("reasoning") or said.get("reasoning_content")
+    return AIMessage(
+        said.get("content") or "",
+        tool_calls=default_tool_parser(calls)[0],
+        additional_kwargs={"reasoning_content": reasoning, "refusal": str(said.get("refusal") or "")},
+        response_metadata={"finish_reason": choice.get("finish_reason"), "model_name": model},
+        usage_metadata=_usage(completion.get("usage") or {}),
+    )
 
 
 def check_url(url: str) -> str:
@@ -56,6 +67,8 @@ def check_url(url: str) -> str:
 
 
 class Server(Backend):
+    remote = True
+
     def __init__(
         self,
         name: str,
@@ -77,28 +90,12 @@ class Server(Backend):
         self._has_answered = False
         self._contexts: dict[str, int | None] | None = None
         self.quirks: dict[str, Quirks] = {}
-        client = openai.AsyncOpenAI(
-            base_url=url,
-            api_key=self._key or "none",
-            http_client=_connections(os.getpid()),
-            timeout=limits.timeout,
-            max_retries=0,
-        )
-        self._client = client
-        self._chat = _Chat(
-            base_url=url,
-            api_key=self._no_key,
-            root_async_client=client,
-            async_client=client.chat.completions,
-            use_responses_api=False,
-            disable_streaming=True,
-            cache=False,  # a LangChain cache would collapse independent samples into one
-        )
-
-    @staticmethod
-    async def _no_key() -> str:
-        """Keeps LangChain from building a sync client: the async one above has the key."""
-        return ""
+        headers = {"Authorization": f"Bearer {self._key or 'none'}"}
+        if key_variable == "OPENAI_API_KEY":
+            headers |= {
+                name: os.environ[source] for name, source in _OPENAI_HEADERS.items() if os.getenv(source)
+            }
+        self._client = Client(url, headers, limits.timeout)
 
     def _diagnose(self, error: Exception, model: str | None) -> Exception:
         return diagnose(error, self.url, model, self.key_variable, self._key, self._has_answered)
@@ -109,17 +106,25 @@ class Server(Backend):
                 await self.models()
         return self.limits.context or (self._contexts or {}).get(model)
 
+    async def _list(self) -> dict[str, int | None]:
+        tries = Tries(self)
+        while True:
+            try:
+                cards = (await self._client.request("/models"))["data"]
+                lengths = {str(card["id"]): card.get("max_model_len") for card in cards}  # vLLM's
+                return {name: length if isinstance(length, int) else None for name, length in lengths.items()}
+            except Exception as error:
+                if not isinstance(fault := self._diagnose(error, None), PassingFault):
+                    raise fault from None
+            await asyncio.sleep(tries.after(fault))
+
     async def models(self) -> list[str]:
         self._contexts = self._contexts or {}
         try:
-            async for card in self._client.with_options(max_retries=2).models.list():
-                length = getattr(card, "max_model_len", None)  # vLLM's
-                self._contexts[card.id] = length if isinstance(length, int) else None
-            return sorted(self._contexts)
-        except Exception as error:
-            fault = self._diagnose(error, None)
-            hint = "" if isinstance(fault, EndpointError) else " Name the model with -m."
-            raise EndpointError(f"{fault}{hint}") from None
+            self._contexts = await self._list()
+        except CallError as fault:
+            raise EndpointError(f"{fault} Name the model with -m.") from None
+        return sorted(self._contexts)
 
     async def default_model(self) -> str:
         async with self._listing:
@@ -131,12 +136,14 @@ class Server(Backend):
                 self._model = served[0]
             return self._model
 
+    async def _complete(self, body: dict[str, Any]) -> AIMessage:
+        return _message(await self._client.request("/chat/completions", body), body["model"])
+
     async def send(self, call: Call) -> Reply:
         while True:
             quirks = self.quirks.get(call.model, Quirks())
-            messages, options = quirks.shape(call)
             try:
-                message = await self._chat.ainvoke(messages, model=call.model, **options)
+                message = await reported(self._complete, quirks.shape(call))
             except Exception as error:
                 if (learned := quirks.learn(error, call)) is None:
                     raise self._diagnose(error, call.model) from None

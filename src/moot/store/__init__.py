@@ -1,5 +1,7 @@
 """The run store: the source of truth for calls and runs."""
 
-from moot.store.database import Store, StoredRun
+from moot.store.connection import STORE_VARIABLE, StoreAway
+from moot.store.database import Store
+from moot.store.runs import StoredRun
 
-__all__ = ["Store", "StoredRun"]
+__all__ = ["STORE_VARIABLE", "Store", "StoreAway", "StoredRun"]

@@ -1,113 +1,106 @@
 """Reading and writing the store."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+import asyncio
+import hashlib
+import logging
+import socket
+import weakref
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import fields
+from functools import partial
+from importlib import import_module
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, ParamSpec, TypeVar
 
 from filelock import FileLock
-from sqlalchemy import URL, Connection, bindparam, create_engine, event, func, inspect, select
-from sqlalchemy.dialects.sqlite import insert
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy import bindparam, select
+from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_delay, wait_exponential
 
-from moot.errors import InputError, RunError
-from moot.store.schema import VERSION, calls, metadata, parts, runs, versions
+from moot.errors import InputError
+from moot.store.connection import CONNECTIONS, Database, StoreAway
+from moot.store.migrations import prepare
+from moot.store.runs import StoredRun
+from moot.store.schema import calls, parts, runs
+
+log = logging.getLogger("moot")
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 _GET_CALL = select(calls.c.reply).where(calls.c.key == bindparam("key"))
-_PUT_CALL = insert(calls).on_conflict_do_nothing()
-_PUT_PART = insert(parts).on_conflict_do_update(
-    list(parts.primary_key), set_={"value": insert(parts).excluded.value}
-)
+_RUNS = select(*(runs.c[field.name] for field in fields(StoredRun)))
 _PAGE = 50
 
 
-@dataclass(frozen=True)
-class StoredRun:
-    id: str
-    type: str
-    started: float
-    status: str
-    record: dict[str, Any]
-    unsynced: bool = False
-    mlflow_run: str | None = None
-
-    def headline(self) -> dict[str, Any]:
-        """A few words on it, for a list of runs."""
-        record = self.record
-        if self.type == "ask":
-            graph, question, answer = (
-                record["graph"]["name"],
-                record["task"]["question"],
-                record["result"]["answer"],
-            )
-        else:
-            graph, question, answer = (
-                ", ".join(dict.fromkeys(a["name"] for a in record["arms"])),
-                record["name"],
-                None,
-            )
-        return {"type": self.type, "graph": graph, "question": question, "answer": answer}
-
-
 class Store:
-    def __init__(self, home: Path) -> None:
-        self.home = home
-        self._path = home / "moot.db"
-        self._engine = create_engine(
-            URL.create("sqlite", database=str(self._path)), connect_args={"timeout": 60}
+    def __init__(self, home: Path, patience: float = 0) -> None:
+        """`patience` is how many seconds `do` waits for a full disk or a database that is away."""
+        self.home, self._patience, self._warned = home, patience, False
+        self._database = database = Database(home)
+        weakref.finalize(self, database.engine.dispose)
+        self.shared, self._connect = database.shared, database.connect
+        self._threads = ThreadPoolExecutor(CONNECTIONS, "moot-store") if self.shared else None
+        place = f"{socket.gethostname()}:{home}".encode(errors="replace")
+        self._origin = hashlib.sha256(place).hexdigest() if self.shared else None
+        self._insert = insert = import_module(f"sqlalchemy.dialects.{database.engine.name}").insert
+        self._put_call = insert(calls).on_conflict_do_nothing().execution_options(preserve_rowcount=True)
+        self._put_part = insert(parts).on_conflict_do_update(
+            index_elements=list(parts.primary_key), set_={"value": insert(parts).excluded.value}
         )
-        # With a write-ahead log this survives a killed process, without a disk flush for each call.
-        event.listen(self._engine, "connect", lambda driver, _: driver.execute("PRAGMA synchronous=NORMAL"))
         try:
             home.mkdir(parents=True, exist_ok=True)
-            with FileLock(home / "store.lock"), self._transaction() as connection:
-                self._prepare(connection)
+            # SQLite does not wait its turn to switch to a write-ahead log.
+            with FileLock(home / "store.lock"):
+                prepare(database)
         except OSError as error:
             raise InputError(
                 f"Cannot keep runs in {home}: {error.strerror}. Set MOOT_HOME to a folder that you can write."
             ) from None
 
-    def _prepare(self, connection: Connection) -> None:
-        found = None
-        if inspect(connection).has_table(versions.name):
-            found = connection.scalar(select(func.max(versions.c.version)))
-        if found is None:
-            connection.exec_driver_sql("PRAGMA journal_mode=WAL")
-            metadata.create_all(connection)
-            connection.execute(insert(versions), {"version": VERSION})
-        elif found > VERSION:
-            raise InputError(
-                f"{self._path} is from a newer Moot (store version {found}; this one reads {VERSION}). "
-                "Upgrade Moot, or set MOOT_HOME to another folder."
-            )
+    async def do(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Run one of the methods below from the event loop, which a network's round trip must not block."""
 
-    @contextmanager
-    def _transaction(self) -> Iterator[Connection]:
+        async def once() -> T:
+            if self._threads is None:
+                return work(*args, **kwargs)
+            return await asyncio.wrap_future(self._threads.submit(partial(work, *args, **kwargs)))
+
         try:
-            with self._engine.begin() as connection:
-                yield connection
-        except DBAPIError as error:
-            raise RunError(
-                f"The run store {self._path} failed: {error.orig}. "
-                "Check the disk's free space and the file, or set MOOT_HOME to another folder."
-            ) from None
+            return await once()
+        except StoreAway as away:
+            if self._patience and not self._warned:
+                self._warned = True
+                log.warning("%s The run waits for up to %g s.", away, self._patience)
+        again = AsyncRetrying(
+            retry=retry_if_exception_type(StoreAway),
+            stop=stop_after_delay(self._patience),
+            wait=wait_exponential(0.25, max=5),
+            reraise=True,
+        )
+        try:
+            return await again(once)
+        except StoreAway:
+            self._patience = 0  # or each step of winding the run up would wait as long again
+            raise
 
     def get_call(self, key: str) -> dict[str, Any] | None:
-        with self._transaction() as connection:
+        with self._connect() as connection:
             reply: dict[str, Any] | None = connection.scalar(_GET_CALL, {"key": key})
         return reply
 
-    def put_call(self, key: str, reply: dict[str, Any]) -> None:
-        with self._transaction() as connection:
-            connection.execute(_PUT_CALL, {"key": key, "reply": reply})
+    def put_call(self, key: str, reply: dict[str, Any]) -> dict[str, Any]:
+        """Gives what is stored: if another process got there first, its reply stands for both."""
+        with self._connect() as connection:
+            new = connection.execute(self._put_call, {"key": key, "reply": reply}).rowcount
+        return reply if new else self.get_call(key) or reply
 
     def put_parts(self, run_id: str, part: str, values: Iterable[tuple[int, Any]]) -> None:
         rows = ({"run": run_id, "part": part, "number": number, "value": value} for number, value in values)
-        with self._transaction() as connection:
+        with self._connect() as connection:
             while page := list(islice(rows, _PAGE)):
-                connection.execute(_PUT_PART, page)
+                connection.execute(self._put_part, page)
 
     def put_part(self, run_id: str, part: str, number: int, value: Any) -> None:
         self.put_parts(run_id, part, [(number, value)])
@@ -116,7 +109,7 @@ class Store:
         """In order, a page at a time, so that memory does not grow with the run."""
         query = select(parts.c.number, parts.c.value).where(parts.c.run == run_id, parts.c.part == part)
         while True:
-            with self._transaction() as connection:
+            with self._connect() as connection:
                 page = connection.execute(
                     query.where(parts.c.number >= first).order_by(parts.c.number).limit(_PAGE)
                 ).all()
@@ -130,39 +123,43 @@ class Store:
         return value if found == number else None
 
     def put_run(self, run: StoredRun) -> None:
-        row = asdict(run)
+        row = {**vars(run), "origin": self._origin}
         changes = {name: row[name] for name in ("status", "record", "unsynced")}
-        with self._transaction() as connection:
-            connection.execute(insert(runs).values(row).on_conflict_do_update(["id"], set_=changes))
+        with self._connect() as connection:
+            connection.execute(
+                self._insert(runs).values(row).on_conflict_do_update(index_elements=["id"], set_=changes)
+            )
 
     def runs(self, limit: int, prefix: str = "", type: str | None = None) -> list[StoredRun]:
         """The newest runs whose id starts with the prefix."""
-        query = select(runs).where(runs.c.id.startswith(prefix, autoescape=True))
+        query = _RUNS.where(runs.c.id.startswith(prefix, autoescape=True))
         query = query.where(runs.c.type == type) if type else query
-        with self._transaction() as connection:
+        with self._connect() as connection:
             rows = connection.execute(query.order_by(runs.c.started.desc()).limit(limit))
             return [StoredRun(*row) for row in rows]
 
     def run(self, prefix: str | None = None, type: str | None = None) -> StoredRun:
         """The run with this id, or the start of it; with none given, the newest."""
         found = self.runs(2, prefix or "", type)
+        where = self._database.name if self.shared else self.home
         if not found and prefix:
-            raise InputError(f"There is no run '{prefix}' in {self.home}. `moot list runs` shows the ids.")
+            raise InputError(f"There is no run '{prefix}' in {where}. `moot list runs` shows the ids.")
         if not found:
             raise InputError(
-                f"There are no {type or 'run'}s in {self.home} yet. Make one with `moot {'run' if type else 'ask'}`."
+                f"There are no {type or 'run'}s in {where} yet. Make one with `moot {'run' if type else 'ask'}`."
             )
         if prefix and len(found) > 1:
             raise InputError(f"More than one run starts with '{prefix}'. Give more of the id.")
         return found[0]
 
     def unsynced(self) -> list[str]:
-        """The runs that MLflow does not have yet, oldest first."""
-        with self._transaction() as connection:
-            return list(connection.scalars(select(runs.c.id).where(runs.c.unsynced).order_by(runs.c.started)))
+        """The runs that this machine's MLflow does not have yet, oldest first."""
+        query = select(runs.c.id).where(runs.c.unsynced, runs.c.origin == self._origin)
+        with self._connect() as connection:
+            return list(connection.scalars(query.order_by(runs.c.started)))
 
     def mark_synced(self, run_id: str, mlflow_run: str, *, whole: bool) -> None:
-        with self._transaction() as connection:
+        with self._connect() as connection:
             connection.execute(
                 runs.update().where(runs.c.id == run_id).values(mlflow_run=mlflow_run, unsynced=not whole)
             )

@@ -2,7 +2,7 @@
 
 from sqlalchemy import JSON, Boolean, Column, Float, Integer, MetaData, String, Table
 
-VERSION = 1
+VERSION = 2
 
 metadata = MetaData()
 
@@ -25,6 +25,7 @@ runs = Table(
     Column("record", JSON, nullable=False),
     Column("unsynced", Boolean, nullable=False, index=True),
     Column("mlflow_run", String(128)),  # its path in the MLflow UI; empty while it is being sent
+    Column("origin", String(64)),  # in a shared store, whose MLflow it is meant for
 )
 
 # What an experiment holds for each question: its items, attempts, samples and scored rows.

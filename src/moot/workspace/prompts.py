@@ -51,6 +51,13 @@ class Prompts:
         self._templates: dict[str, Template] = {}
         self._environment = MeteredSandbox(self.sources)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """For a cluster's workers. Compiled templates cannot be pickled, and are made again there."""
+        return {**vars(self), "_templates": {}, "_environment": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _environment=MeteredSandbox(state["sources"]))
+
     def add(self, name: str, source: str, file: str, first_line: int) -> None:
         self.sources[name] = source
         self._places[name] = (file, first_line)

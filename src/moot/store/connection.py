@@ -1,0 +1,83 @@
+"""Where the store is, how it is reached, and what its failures mean."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
+from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
+
+from moot.errors import InputError, RunError
+
+STORE_VARIABLE = "MOOT_STORE"
+CONNECTIONS = 4  # for each process, so that PostgreSQL's usual 100 serve about twenty workers
+
+
+class StoreAway(RunError):
+    """A failure that may pass: a full disk, a long-held lock, a database that is restarting."""
+
+
+def _postgresql(given: str) -> Engine:
+    wrong = InputError(
+        f"{STORE_VARIABLE} is not a PostgreSQL URL. Write it like postgresql://user@host:5432/moot, "
+        "or unset it to keep runs in MOOT_HOME."
+    )
+    try:
+        url = make_url(given)
+    except (ArgumentError, ValueError):
+        raise wrong from None
+    if url.get_backend_name() not in ("postgresql", "postgres"):
+        raise wrong
+    # Without these, a machine that drops off the network would be waited for during hours.
+    timeouts = {"connect_timeout": "10", "tcp_user_timeout": "60000", "keepalives_idle": "30"}
+    try:
+        return create_engine(
+            url.set(drivername="postgresql+psycopg", query={**timeouts, **url.query}),
+            isolation_level="AUTOCOMMIT",
+            pool_size=CONNECTIONS,
+            max_overflow=0,
+            pool_timeout=None,
+        )
+    except ImportError:
+        raise InputError(
+            'PostgreSQL needs the extra `ray`. Run pip install ".[ray]" in Moot\'s folder.'
+        ) from None
+
+
+def _sqlite(path: Path) -> Engine:
+    engine = create_engine(
+        URL.create("sqlite", database=str(path)), isolation_level="AUTOCOMMIT", connect_args={"timeout": 60}
+    )
+    # With a write-ahead log this survives a killed process, without a disk flush for each call.
+    event.listen(engine, "connect", lambda driver, _: driver.execute("PRAGMA synchronous=NORMAL"))
+    return engine
+
+
+class Database:
+    """Each statement commits by itself, which takes one round trip in place of three."""
+
+    def __init__(self, home: Path) -> None:
+        given = os.environ.get(STORE_VARIABLE, "").strip()
+        self.shared = bool(given)
+        self.engine = _postgresql(given) if given else _sqlite(home / "moot.db")
+        # A password can stand in the query too.
+        self.name = str(self.engine.url.set("postgresql", query={}) if given else home / "moot.db")
+        self.elsewhere = f"{STORE_VARIABLE} to another database" if given else "MOOT_HOME to another folder"
+
+    @contextmanager
+    def connect(self) -> Iterator[Connection]:
+        try:
+            with self.engine.connect() as connection:
+                yield connection
+        except DBAPIError as error:
+            cause = str(error.orig).strip().partition("\n")[0].rstrip(".")
+            fix = (
+                "that it is running and takes this login"
+                if self.shared
+                else "the disk's free space and the file"
+            )
+            failure = StoreAway if isinstance(error, OperationalError) else RunError
+            raise failure(
+                f"The run store {self.name} failed: {cause}. Check {fix}, or set {self.elsewhere}."
+            ) from None

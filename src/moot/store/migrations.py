@@ -1,0 +1,50 @@
+"""Making a new store, and bringing an older one up to date."""
+
+from sqlalchemy import Connection, func, insert, inspect, select
+
+from moot.errors import InputError
+from moot.store.connection import Database
+from moot.store.schema import VERSION, metadata, versions
+
+# What takes a store to each version from the one before. Every statement must suit both databases.
+STEPS = {2: ["ALTER TABLE runs ADD COLUMN origin VARCHAR(64)"]}
+
+_LOCK = int.from_bytes(b"moot")
+
+
+def _version(connection: Connection, database: Database) -> int | None:
+    if not inspect(connection).has_table(versions.name):
+        return None
+    found: int | None = connection.scalar(select(func.max(versions.c.version)))
+    if found is not None and found > VERSION:
+        raise InputError(
+            f"{database.name} is from a newer Moot (store version {found}; this one reads {VERSION}). "
+            f"Upgrade Moot, or set {database.elsewhere}."
+        )
+    return found
+
+
+def prepare(database: Database) -> None:
+    """In one transaction, so that a failure or a kill leaves the store as it was."""
+    with database.connect() as connection:
+        if _version(connection, database) == VERSION:
+            return
+        if database.shared:
+            opening = ["BEGIN", f"SELECT pg_advisory_xact_lock({_LOCK})"]
+        else:
+            opening = ["PRAGMA journal_mode=WAL", "BEGIN IMMEDIATE"]
+        try:
+            for statement in opening:
+                connection.exec_driver_sql(statement)
+            # Another process may have done it while this one waited for the lock.
+            found = _version(connection, database)
+            if found is None:
+                metadata.create_all(connection, checkfirst=False)
+            for version in range(found + 1 if found else VERSION, VERSION + 1):
+                for statement in STEPS[version] if found else ():
+                    connection.exec_driver_sql(statement)
+                connection.execute(insert(versions), {"version": version})
+            connection.exec_driver_sql("COMMIT")
+        except BaseException:
+            connection.invalidate()  # closing it rolls the transaction back
+            raise
