@@ -10,6 +10,7 @@ from string import ascii_uppercase
 
 from moot.errors import InputError
 from moot.experiments.data.rows import cell_text
+from moot.tasks import MAX_QUESTION_CHARACTERS
 
 _LABELLED = re.compile(r"\(?([A-Za-z])(?:[).:]\s*(.*))?", re.S)
 _WAYS = {
@@ -49,6 +50,8 @@ def read_choices(value: object) -> list[str]:
 
 
 def _split(text: str) -> object:
+    if len(text) > MAX_QUESTION_CHARACTERS:
+        raise InputError(f"the choices are over {MAX_QUESTION_CHARACTERS:,} characters long. Shorten them.")
     if text.startswith(("[", "{")):
         # pandas writes a list as Python does.
         for parse in (json.loads, ast.literal_eval):

@@ -3,7 +3,7 @@
 import csv
 import io
 from collections.abc import Iterator, Mapping
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from moot.experiments.data.files import MAX_BYTES, file_text
@@ -45,7 +45,7 @@ def delimited_rows(path: Path, wanted: Mapping[str, str], bad: BadRows) -> Itera
     # MMLU's files, and many that copy them, have no header.
     top = tops[","]
     if "question" in wanted and top and all(len(c) == 6 and c[5] in ("A", "B", "C", "D") for _, c in top):
-        lines = [(0, _MMLU), *_lines(path, text, ",", bad)]
+        lines = chain([(0, _MMLU)], _lines(path, text, ",", bad))
         return named_rows(path, lines, 0, wanted, bad, ",")
     found, header = headers[separator]
     if not found:

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from moot.errors import FileError, InputError, Problem
-from moot.experiments.data.files import file_text
+from moot.experiments.data.files import check_rows, file_text
 from moot.experiments.data.rows import BadRows, Row, plain_name
 
 _GAP = re.compile(r"[\s\ufeff]*")
@@ -90,7 +90,8 @@ def _member(text: str, start: int, name: str) -> int:
 
 def json_rows(path: Path, wanted: Mapping[str, str], bad: BadRows) -> Iterator[Row]:
     name = cache(lambda key: wanted.get(plain_name(key), key))
-    for line, value in _values(path, wanted, bad):
+    for count, (line, value) in enumerate(_values(path, wanted, bad), 1):
+        check_rows(path, count)
         if not isinstance(value, dict):
             bad.add(path, line, 'expected an object, such as {"question": "What is 2 + 2?", "answer": 4}.')
         elif value:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from moot.errors import FileError, InputError, Problem
+from moot.experiments.data.files import MAX_ROWS
 
 MAX_PROBLEMS = 20
 
@@ -55,6 +56,8 @@ class BadRows:
 
     def add(self, file: Path, line: int, message: str) -> None:
         self._problems.setdefault((file, line), Problem(str(file), line, message))
+        if len(self._problems) > MAX_ROWS:
+            self.check()
 
     @contextmanager
     def at(self, row: Row) -> Iterator[None]:

@@ -1,11 +1,12 @@
 """The rows of a table in any format."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from moot.errors import InputError
 from moot.experiments.data.delimited import delimited_rows
-from moot.experiments.data.files import check_rows, check_size
+from moot.experiments.data.files import check_cells, check_rows, check_size
+from moot.experiments.data.parquet import parquet_rows
 from moot.experiments.data.records import json_rows
 from moot.experiments.data.rows import BadRows, Row, plain_name
 from moot.experiments.data.workbooks import workbook_rows
@@ -23,11 +24,15 @@ def table_rows(
     for name in wanted:
         names.setdefault(plain_name(name), name)
     faults, rows = bad or BadRows(), []
+    columns: set[str] = set()
     try:
         check_size(path, path.stat().st_size)
         for row in _rows(path, names, faults, sheet):
             rows.append(row)
+            columns.update(row.cells)
             check_rows(path, len(rows))
+            # Every question gets every column, so even a sparse table is paid for in full.
+            check_cells(path, len(rows) * len(columns))
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from None
     if bad is None:
@@ -46,24 +51,7 @@ def _rows(path: Path, wanted: Mapping[str, str], bad: BadRows, sheet: str | None
     if suffix in (".json", ".jsonl", ".ndjson"):
         return json_rows(path, wanted, bad)
     if suffix == ".parquet":
-        return _parquet_rows(path, wanted)
+        return parquet_rows(path, wanted)
     raise InputError(
         f"Cannot tell how to read {path}. Save it as .csv, .tsv, .xlsx, .json, .jsonl or .parquet."
     )
-
-
-def _parquet_rows(path: Path, wanted: Mapping[str, str]) -> Iterator[Row]:
-    from pyarrow import ArrowException, parquet
-
-    try:
-        with parquet.ParquetFile(path) as file:
-            about = file.metadata
-            check_rows(path, about.num_rows)
-            check_size(path, sum(about.row_group(n).total_byte_size for n in range(about.num_row_groups)))
-            records = (record for batch in file.iter_batches(1000) for record in batch.to_pylist())
-            for line, record in enumerate(records, 1):
-                yield Row(
-                    path, line, {wanted.get(plain_name(key), key): cell for key, cell in record.items()}
-                )
-    except ArrowException:
-        raise InputError(f"{path} is not a whole Parquet file. Copy or write it again.") from None

@@ -1,6 +1,7 @@
 """Excel workbooks, read as their cells are shown."""
 
 import warnings
+import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 from datetime import datetime, time
@@ -11,12 +12,13 @@ from typing import Any
 from zipfile import BadZipFile, ZipFile
 
 from moot.errors import InputError, suggest
-from moot.experiments.data.files import check_rows, check_size
+from moot.experiments.data.files import check_cells, check_rows, check_size, pieces
 from moot.experiments.data.grids import HEADER_WITHIN, Line, filled, find_header, named_rows, no_header
 from moot.experiments.data.rows import BadRows, Row
 
 # Stands for a formula that was saved without its value, which would otherwise read as an empty cell.
 UNCOMPUTED = "#UNCOMPUTED!"
+_EMPTY_ROW = 4  # in cells, which leaves room for all the rows that Excel has
 
 
 def _shown(cell: Any) -> object:
@@ -31,18 +33,22 @@ def _shown(cell: Any) -> object:
     return value
 
 
-def _lines(sheet: Any, formulas: Any = None) -> Iterator[Line]:
+def _lines(path: Path, sheet: Any, formulas: Any = None) -> Iterator[Line]:
     # Some writers state a wrong size, which would cut rows off.
     sheet.reset_dimensions()
     if formulas:
         formulas.reset_dimensions()
     written = formulas.iter_rows() if formulas else None
+    count = size = 0
     for line, cells in enumerate(sheet.iter_rows(), 1):
-        values = [_shown(cell) for cell in cells]
+        # One cell far away stands for all the empty ones before it, and many cells can share one text.
+        check_cells(path, count := count + (len(cells) or _EMPTY_ROW))
+        values = [None if cell.value is None else _shown(cell) for cell in cells]
+        check_size(path, size := size + sum(len(value) for value in values if isinstance(value, str)))
         for n, source in enumerate(next(written) if written else ()):
             if source.data_type == "f" and values[n] is None and cells[n].data_type == "n":
                 values[n] = UNCOMPUTED
-        if filled(values):
+        if filled([value for value in values if value is not None]):
             yield line, values
 
 
@@ -54,7 +60,7 @@ def _choose(path: Path, book: Any, wanted: Mapping[str, str], name: str | None) 
     ]
     if not sheets:
         raise InputError(f"{path} has no sheet '{name}'. {suggest(name, book.sheetnames)}")
-    tops = {sheet.title: list(islice(_lines(sheet), HEADER_WITHIN)) for sheet in sheets}
+    tops = {sheet.title: list(islice(_lines(path, sheet), HEADER_WITHIN)) for sheet in sheets}
     headers = {title: found[1] for title, top in tops.items() if (found := find_header(top, wanted))[0]}
     if not headers:
         raise no_header(path, [line for top in tops.values() for line in top], wanted)
@@ -65,25 +71,34 @@ def _choose(path: Path, book: Any, wanted: Mapping[str, str], name: str | None) 
     return headers.popitem()
 
 
+def _check_archive(path: Path) -> None:
+    elements = 0
+    with ZipFile(path) as archive:
+        check_size(path, sum(part.file_size for part in archive.infolist()))
+        for part in archive.infolist():
+            with archive.open(part) as file:
+                for piece in pieces(file):
+                    check_cells(path, elements := elements + piece.count(b"<") - piece.count(b"</"))
+
+
 def workbook_rows(path: Path, wanted: Mapping[str, str], bad: BadRows, sheet: str | None) -> list[Row]:
     from openpyxl import load_workbook
 
     rows = []
     try:
-        with ZipFile(path) as archive:
-            check_size(path, sum(part.file_size for part in archive.infolist()))
+        _check_archive(path)
         with (
             warnings.catch_warnings(action="ignore"),  # about styles and extensions, which are not read
             closing(load_workbook(path, read_only=True, data_only=True)) as book,
             closing(load_workbook(path, read_only=True)) as formulas,
         ):
             title, header = _choose(path, book, wanted, sheet)
-            for row in named_rows(path, _lines(book[title], formulas[title]), header, wanted, bad):
+            for row in named_rows(path, _lines(path, book[title], formulas[title]), header, wanted, bad):
                 rows.append(row)
                 check_rows(path, len(rows))
     except InputError:
         raise
-    except (BadZipFile, KeyError, ValueError, SyntaxError):
+    except (BadZipFile, LookupError, ValueError, TypeError, SyntaxError, RuntimeError, EOFError, zlib.error):
         raise InputError(
             f"{path} is not a readable workbook. Save it again as .xlsx, with no password."
         ) from None
