@@ -39,6 +39,7 @@ _PLACEHOLDER = re.compile(
     r"[$%][{(]?[A-Za-z_]+[})]?s?$|\$\{|[<{\[]|[*x.•]+$|your[-_ ]|pass(word)?$", re.IGNORECASE
 )
 _CODE = re.compile(r"[A-Za-z_][\w.]*[(\[]|[A-Za-z_]+(\.\w+)+$")
+_DOUBLED = str.maketrans("0123456789", "0246813579")  # Luhn's doubling, with the two digits added
 
 
 def _literal(value: str) -> int:
@@ -58,8 +59,7 @@ def _card(candidate: str) -> int:
         issued = re.fullmatch(
             r"4\d{15}(\d{3})?|(5[1-5]|2[2-7]|35|6[0245])\d{14}|3[47]\d{13}|3[068]\d{12}", digits
         )
-        luhn = sum(sum(divmod(int(digit) * (1 + at % 2), 10)) for at, digit in enumerate(reversed(digits)))
-        if issued and luhn % 10 == 0:
+        if issued and sum(map(int, digits[::-2] + digits[-2::-2].translate(_DOUBLED))) % 10 == 0:
             return group.end()
     return 0
 
