@@ -188,6 +188,18 @@ def test_measuring_takes_any_parquet_column(column):
     assert [row.cells["question"] for row in table_rows(path, ["question"])] == column.to_pylist()
 
 
+def test_no_damaged_byte_in_a_parquet_footer_ends_the_process():
+    parquet_file(path := Path("t.parquet"), ["a", "b"], store_schema=False)
+    sound, refused = path.read_bytes(), 0
+    for at in range(len(sound)):
+        path.write_bytes(sound[:at] + b"\0" + sound[at + 1 :])
+        try:
+            table_rows(path, ["question"])
+        except InputError:
+            refused += 1
+    assert refused > 50
+
+
 CAPPED = """
 import resource, sys
 from moot.errors import InputError

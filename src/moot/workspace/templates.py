@@ -11,8 +11,9 @@ from types import BuiltinMethodType, GeneratorType
 from typing import Any
 
 from jinja2 import DictLoader, StrictUndefined, Template, Undefined, filters, nodes, pass_context
+from jinja2.exceptions import SecurityError
 from jinja2.runtime import Context, LoopContext, Macro
-from jinja2.sandbox import ImmutableSandboxedEnvironment, SecurityError
+from jinja2.sandbox import ImmutableSandboxedEnvironment
 from jinja2.utils import Namespace
 from jinja2.visitor import NodeTransformer
 

@@ -22,13 +22,16 @@ def _unpacked(array: Any) -> int:
     return _unpacked(array.flatten()) if types.is_nested(array.type) else int(array.nbytes)
 
 
-def _check(path: Path, about: Any) -> None:
+def _check(path: Path, whole: Any) -> None:
     from pyarrow import parquet
 
+    about = whole.metadata
     check_rows(path, about.num_rows)
     groups = [about.row_group(n) for n in range(about.num_row_groups)]
-    chunks = [(group.column(n), about.schema.column(n)) for group in groups for n in range(about.num_columns)]
     check_size(path, sum(group.total_byte_size for group in groups))
+    # This keeps no values. It raises on a damaged column, where asking about one would abort the process.
+    whole.scan_contents(batch_size=16)
+    chunks = [(group.column(n), about.schema.column(n)) for group in groups for n in range(about.num_columns)]
     check_size(path, sum(chunk.num_values * column.length for chunk, column in chunks))
     check_cells(path, sum(chunk.num_values for chunk, _ in chunks))
     # The stated sizes count a text once, however many rows repeat it.
@@ -46,11 +49,11 @@ def parquet_rows(path: Path, wanted: Mapping[str, str]) -> Iterator[Row]:
 
     try:
         with parquet.ParquetFile(path) as file:
-            _check(path, file.metadata)
+            _check(path, file)
             records = (record for batch in file.iter_batches(1000) for record in batch.to_pylist())
             for line, record in enumerate(records, 1):
                 yield Row(
                     path, line, {wanted.get(plain_name(key), key): cell for key, cell in record.items()}
                 )
-    except ArrowException:
+    except (ArrowException, KeyError, UnicodeError, OverflowError):
         raise InputError(f"{path} is not a whole Parquet file. Copy or write it again.") from None
