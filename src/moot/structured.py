@@ -45,7 +45,7 @@ def _finite(text: str) -> float:
 
 
 def _last_object(text: str) -> dict[str, Any] | None:
-    for span in object_spans(visible(text))[:-20:-1]:
+    for span in object_spans(visible(text))[:-21:-1]:
         with suppress(ValueError, RecursionError):
             found: dict[str, Any] = json.loads(span, parse_float=_finite, parse_constant=_finite)
             return found if is_shallow(found) else None
