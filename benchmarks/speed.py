@@ -24,7 +24,9 @@ from moot.workspace.mlflow import quiet_environment
 
 CALLS, CHAIN, SLOTS, REPLY_SECONDS = 15, 3, 64, 0.5
 ENVIRONMENT = {
-    name: value for name, value in quiet_environment().items() if not name.startswith(("MOOT_", "OPENAI_"))
+    name: value
+    for name, value in quiet_environment().items()
+    if not name.startswith(("MOOT_", "OPENAI_", "PYTHON"))
 } | {"PYTHONPATH": str(Path(__file__).parent), "MLFLOW_TRACKING_URI": ""}
 
 _ONE_AT_A_TIME = """

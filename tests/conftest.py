@@ -4,10 +4,12 @@ import textwrap
 from dataclasses import dataclass
 
 import pytest
+from machines import INITDB, postgresql
 from scripted import ScriptedServer
 
 import moot
 from moot.cli import main
+from moot.models import patience
 
 
 @pytest.fixture(autouse=True)
@@ -52,6 +54,28 @@ def other_server():
     server = ScriptedServer()
     yield server
     server.close()
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if not INITDB:
+        pytest.skip("PostgreSQL is not installed")
+    with postgresql() as running:
+        yield running
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def either_store(request, monkeypatch):
+    if request.param == "postgresql":
+        monkeypatch.setenv("MOOT_STORE", request.getfixturevalue("postgres").new_database())
+
+
+@pytest.fixture
+def pauses(monkeypatch):
+    """The waits between tries, recorded and all but skipped."""
+    asked, real = [], patience.pause
+    monkeypatch.setattr(patience, "pause", lambda *given: asked.append(real(*given)) or 0.01)
+    return asked
 
 
 @pytest.fixture

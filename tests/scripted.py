@@ -55,6 +55,8 @@ class Fail:
 
 DROP = object()
 GARBAGE = object()
+CUT = object()  # in the middle of the body
+ENDLESS = object()
 
 
 def answering(answer):
@@ -88,18 +90,27 @@ class ScriptedServer:
         self._loop = asyncio.new_event_loop()
         app = web.Application(client_max_size=1 << 26)
         app.add_routes([web.post("/v1/chat/completions", self._chat), web.get("/v1/models", self._models)])
-        self._runner = web.AppRunner(app, shutdown_timeout=0.01, handler_cancellation=True)
+        self._app, self._port = app, 0
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
-        asyncio.run_coroutine_threadsafe(self._listen(), self._loop).result()
-        self.url = f"http://127.0.0.1:{self._runner.addresses[0][1]}/v1"
+        self.start()
+        self.url = f"http://127.0.0.1:{self._port}/v1"
 
     async def _listen(self):
+        self._runner = web.AppRunner(self._app, shutdown_timeout=0.01, handler_cancellation=True)
         await self._runner.setup()
-        await web.TCPSite(self._runner, "127.0.0.1", 0).start()
+        await web.TCPSite(self._runner, "127.0.0.1", self._port).start()
+        self._port = self._runner.addresses[0][1]
+
+    def start(self):
+        asyncio.run_coroutine_threadsafe(self._listen(), self._loop).result()
+
+    def stop(self):
+        """Cuts every connection and takes no more, until `start`."""
+        asyncio.run_coroutine_threadsafe(self._runner.cleanup(), self._loop).result()
 
     def close(self):
-        asyncio.run_coroutine_threadsafe(self._runner.cleanup(), self._loop).result()
+        self.stop()
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
         self._loop.close()
@@ -120,6 +131,16 @@ class ScriptedServer:
         if reply is DROP:
             request.transport.abort()
             return web.Response()
+        if reply is CUT or reply is ENDLESS:
+            response = web.StreamResponse()
+            await response.prepare(request)
+            await response.write(b'{"choices": [{"message": {"content": "')
+            while reply is ENDLESS:
+                await response.write(b"x" * (1 << 16))
+            request.transport.abort()
+            return response
+        if isinstance(reply, dict):
+            return web.json_response(reply)
         if reply is GARBAGE:
             return web.Response(text='{"choices": [', content_type="application/json")
         if isinstance(reply, Fail):

@@ -1,20 +1,25 @@
 import pytest
-from scripted import DROP, GARBAGE, Fail, Say, answering, in_turn
+from langchain_core.callbacks import get_usage_metadata_callback
+from scripted import CUT, DROP, ENDLESS, GARBAGE, Fail, Say, answering, in_turn
 
 import moot
-from moot.models import patience
 
-
-@pytest.fixture
-def pauses(monkeypatch):
-    """The waits between tries, recorded and skipped."""
-    asked, real = [], patience.pause
-    monkeypatch.setattr(patience, "pause", lambda *given: asked.append(real(*given)) or 0)
-    return asked
+MISSHAPEN = [
+    {},
+    {"error": {"message": "upstream"}},
+    {"choices": []},
+    {"choices": [{"message": None}]},
+    {"choices": [{"message": {"content": 4}}]},
+    {
+        "choices": [{"message": {"content": "Answer: 5"}}],
+        "usage": {"prompt_tokens": "a", "completion_tokens": "b"},
+    },
+]
 
 
 @pytest.mark.parametrize(
-    "fault", [Fail(429), Fail(500), Fail(503), DROP, GARBAGE, Say(None), Say("late", delay=9)]
+    "fault",
+    [Fail(429), Fail(500), Fail(503), DROP, CUT, GARBAGE, *MISSHAPEN, Say(None), Say("late", delay=9)],
 )
 def test_a_passing_fault_is_tried_again_with_the_same_request(ask, server, pauses, fault):
     server.script = in_turn(fault, "Answer: 4")
@@ -180,3 +185,46 @@ def test_a_reply_cut_short_by_a_full_context_is_asked_for_again_with_less(ask, s
     server.script = lambda seen: Say("So the", finish="length") if len(seen.text) > 3000 else wordy(seen)
     result = ask("debate:agents=3,rounds=1")
     assert (result.unanswered, result.turns[-1]["flags"], result.calls) == (0, ["shortened"], 9)
+
+
+@pytest.mark.parametrize(
+    ("reply", "limit"), [(ENDLESS, "16 MB"), (Say("x" * 1_000_001), "1,000,000 characters")]
+)
+def test_a_reply_past_the_limit_is_refused_and_not_asked_for_again(ask, server, reply, limit):
+    server.script = lambda seen: reply
+    with pytest.raises(moot.RunError, match=limit):
+        ask("single")
+    assert len(server.seen) == 1
+
+
+def test_content_in_parts_and_usage_by_halves_are_read(ask, server):
+    parts = [{"type": "thinking", "thinking": "Answer: 3"}, {"type": "text", "text": "Answer: 4"}]
+    server.script = lambda seen: {"choices": [{"message": {"content": parts}}], "usage": {"prompt_tokens": 9}}
+    result = ask("single")
+    assert (result.text, result.tokens["completion"]) == ("Answer: 4", None)
+
+
+def test_langchains_callbacks_see_each_call(ask, server):
+    with get_usage_metadata_callback() as counter:
+        ask("debate")
+    assert (
+        counter.usage_metadata["scripted"]["total_tokens"] == server.prompt_tokens + server.completion_tokens
+    )
+
+
+@pytest.mark.parametrize("bypass", ["", "127.0.0.1"])
+def test_the_environments_proxy_is_used(ask, server, other_server, monkeypatch, bypass):
+    monkeypatch.setenv("http_proxy", other_server.url.removesuffix("/v1"))
+    monkeypatch.setenv("no_proxy", bypass)
+    ask("single")
+    assert (len(server.seen), len(other_server.seen)) == ((1, 0) if bypass else (0, 1))
+
+
+def test_https_to_a_plain_server_names_the_cause(ask, server):
+    with pytest.raises(moot.InputError, match="TLS"):
+        ask("single", base_url=server.url.replace("http", "https"))
+
+
+def test_the_model_is_found_on_a_replica_that_is_up(server, dead_url, write):
+    write("moot.yaml", f"{{endpoint: a, endpoints: {{a: {{base_url: ['{dead_url}', '{server.url}']}}}}}}")
+    assert moot.load("single").invoke("Q?").turns[0]["model"] == "scripted"

@@ -1,9 +1,15 @@
-import sqlite3
+import os
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from scripted import Say, answering
+from sqlalchemy import inspect
 
 import moot
+from moot.store import Store, StoredRun
+from moot.store.connection import Database
+
+pytestmark = pytest.mark.usefixtures("either_store")
 
 
 def test_a_rerun_is_charged_in_full_and_spends_nothing(ask, server):
@@ -59,15 +65,55 @@ def test_a_key_passed_as_an_argument_is_not_stored_either(ask, server, workspace
     assert not any(b"very-secret" in path.read_bytes() for path in (workspace / ".moot").iterdir())
 
 
+def test_any_text_comes_back_as_it_went_in(workspace):
+    store, value = Store(workspace), {"text": "nul \0, half \ud83d, \N{GRINNING FACE}, '; --", "big": 10**30}
+    store.put_call("k", value)
+    store.put_part("run", "part", 3, [value])
+    store.put_run(StoredRun("run", "ask", 1.7e9 + 0.123456, "done", value))
+    assert (store.get_call("k"), list(store.parts("run", "part"))) == (value, [(3, [value])])
+    assert store.run("ru") == StoredRun("run", "ask", 1.7e9 + 0.123456, "done", value)
+
+
+def test_the_first_reply_to_be_stored_stands(workspace):
+    one, other = Store(workspace), Store(workspace)
+    assert (one.put_call("k", {"n": 1}), other.put_call("k", {"n": 2})) == ({"n": 1}, {"n": 1})
+
+
+def test_many_may_make_the_store_at_once(workspace):
+    homes = [workspace / (str(n) if os.getenv("MOOT_STORE") else "one") for n in range(6)]
+    with ThreadPoolExecutor(6) as threads:
+        replies = threads.map(lambda n: Store(homes[n]).put_call("k", {"n": n}), range(6))
+    assert len({reply["n"] for reply in replies}) == 1
+
+
+def test_each_machine_sends_only_its_own_runs_to_mlflow(workspace):
+    here, there = Store(workspace / "here"), Store(workspace / "there")
+    here.put_run(StoredRun("a", "ask", 1, "done", {}, unsynced=True))
+    assert (here.unsynced(), there.unsynced()) == (["a"], [])
+
+
 def test_a_store_from_a_newer_moot_is_refused_untouched(ask, workspace):
     (workspace / ".moot").mkdir()
-    path = workspace / ".moot" / "moot.db"
-    database = sqlite3.connect(path)
-    database.executescript(
-        "create table moot_version (version integer); insert into moot_version values (99)"
-    )
-    database.close()
-    before = path.read_bytes()
-    with pytest.raises(moot.InputError, match="newer Moot"):
-        ask("single")
-    assert path.read_bytes() == before
+    with Database(workspace / ".moot").connect() as connection:
+        connection.exec_driver_sql("create table moot_version (version integer)")
+        connection.exec_driver_sql("insert into moot_version values (99)")
+        before = {path: path.read_bytes() for path in (workspace / ".moot").iterdir()}
+        with pytest.raises(moot.InputError, match="newer Moot") as raised:
+            ask("single")
+        assert inspect(connection).get_table_names() == ["moot_version"]
+    assert before == {path: path.read_bytes() for path in before}
+    assert "very-secret" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("url", "fix"),
+    [
+        ("very-secret", "postgresql://user@host"),
+        ("mysql://a:very-secret@127.0.0.1/b", "postgresql://user@host"),
+        ("postgres://a:very-secret@{dead}/b?password=very-secret", "that it is running"),
+    ],
+)
+def test_a_wrong_store_is_named_without_its_password(cli, monkeypatch, dead_url, url, fix):
+    monkeypatch.setenv("MOOT_STORE", url.format(dead=dead_url.split("/")[2]))
+    ran = cli("list", "runs")
+    assert (ran.status > 0, fix in ran.err, "very-secret" in ran.err) == (True, True, False)

@@ -21,7 +21,11 @@ _MODEL_FLAGS: dict[str, tuple[type, str, str]] = {
     "temperature": (float, "T", "in place of each agent's"),
     "timeout": (float, "SECONDS", "for one request (default: 300)"),
     "retries": (int, "N", "further tries after a passing fault (default: 4, or 8 with patience)"),
-    "patience": (float, "SECONDS", "wait this long for a busy or restarting server or a full disk (run: 900)"),
+    "patience": (
+        float,
+        "SECONDS",
+        "wait this long for a busy or restarting server or a full disk (run: 900)",
+    ),
 }
 
 
@@ -118,6 +122,12 @@ def parser() -> ArgumentParser:
     )
     run.add_argument(
         "--dry-run", action="store_true", help="give the calls, tokens and money, and make no call"
+    )
+    run.add_argument(
+        "--ray", metavar="ADDRESS", help="spread the questions over a Ray cluster: HOST:PORT or auto"
+    )
+    run.add_argument(
+        "--workers", type=int, metavar="N", help="with --ray: processes (default: one for each node)"
     )
     _add_model_flags(run)
 

@@ -2,6 +2,7 @@
 
 import json
 from argparse import Namespace
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -56,9 +57,12 @@ def _plan(args: Namespace, workspace: Workspace) -> Plan:
 
 
 def main(args: Namespace) -> int:
+    if args.workers is not None and args.ray is None:
+        raise InputError("--workers is for a cluster. Add --ray ADDRESS, or use --concurrency.")
     workspace, options = Workspace(), Options.of(**model_options(args))
     plan = _plan(args, workspace)
 
+    from moot.cluster import connected
     from moot.experiments.estimate import estimate
     from moot.experiments.experiment import Experiment, report_folder
 
@@ -67,8 +71,9 @@ def main(args: Namespace) -> int:
         print(json.dumps(guess, indent=2)) if args.json else print_estimate(guess)
         return 0
     experiment = Experiment(plan, workspace, options)
-    with watching(experiment.progress):
-        summary = loop.wait(experiment.run())
+    cluster = connected(args.ray, args.workers, experiment) if args.ray is not None else nullcontext()
+    with cluster as crew, watching(experiment.progress):
+        summary = loop.wait(experiment.run(crew))
     if args.json:
         print(json.dumps(summary, indent=2))
     print_summary(summary, report_folder(experiment.store, experiment.id) / "report.html", quiet=args.json)

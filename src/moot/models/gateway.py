@@ -17,7 +17,7 @@ from moot.models.pacing import Visit
 from moot.models.patience import Tries
 from moot.models.routing import Router
 from moot.state import Usage
-from moot.store import Store
+from moot.store import Store, StoreAway
 from moot.workspace import Settings
 
 
@@ -71,6 +71,9 @@ class Gateway:
                     return Reply(**found), True
                 try:
                     return await self._send(backend, call, key, visit), False
+                except StoreAway:
+                    visit.rest = 1  # the run is ending, and the next reply could not be kept either
+                    raise
                 except PassingFault as fault:
                     visit.late = isinstance(fault, Late)
                     visit.refused = isinstance(fault, Busy) and not isinstance(fault, Unreachable)
@@ -91,7 +94,6 @@ class Gateway:
             ) from None
         visit.seconds, visit.tokens = time.monotonic() - started, reply.usage["completion"] or 1
         reply, backend.outage = replace(reply, seconds=round(visit.seconds, 4)), Outage()
-        # Stored before the slot is freed, so a crash loses at most the calls in flight.
-        kept = Reply(**await self.store.do(self.store.put_call, key, vars(reply))) if key else reply
         self.on_paid(call.model, reply.usage, reply.calls)
-        return kept
+        # Stored before the slot is freed, so a crash loses at most the calls in flight.
+        return Reply(**await self.store.do(self.store.put_call, key, vars(reply))) if key else reply

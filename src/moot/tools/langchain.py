@@ -174,6 +174,10 @@ class LangChainTool(_RunnableTool):
                 ) from error
         self._adopt(found)
 
+    def __getstate__(self) -> dict[Any, Any]:
+        """A cluster's worker imports its own, since a tool may hold a connection or a lock."""
+        return {**super().__getstate__(), "__pydantic_private__": {"_runnable": None, "_key": None}}
+
     async def run(self, given: ToolInput, around: Surroundings) -> Evidence:
         if self._runnable is None:
             await detached(partial(self.check, around))

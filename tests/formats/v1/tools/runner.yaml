@@ -1,0 +1,5 @@
+version: 1
+type: code
+description: Runs tests.
+mode: tests
+seconds: 30
