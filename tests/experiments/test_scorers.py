@@ -1,9 +1,13 @@
 import sys
 from importlib.machinery import ModuleSpec
 from importlib.metadata import EntryPoint, EntryPoints
+from statistics import fmean
 from types import SimpleNamespace
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sacrebleu import BLEU
 
 from moot.errors import InputError, RunError
 from moot.experiments.items import Item
@@ -150,3 +154,18 @@ async def test_bleurt_needs_a_checkpoint_and_is_clipped(install, monkeypatch, tm
     assert await score("bleurt", "text", "mt", gold="ref") == 1
     with pytest.raises(RunError, match="bleurt"):
         await score("bleurt", "text", "other", gold="ref")
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(
+    st.lists(
+        st.lists(st.sampled_from(["a", "b", "c,", "1.5", "\n"]), min_size=0, max_size=12).map(" ".join),
+        max_size=5,
+    )
+)
+def test_diversity_agrees_with_sacrebleu(texts):
+    said, bleu = [text for text in texts if text.strip()], BLEU(effective_order=True)
+    scores = [
+        bleu.sentence_score(text, said[:i] + said[i + 1 :]).score for i, text in enumerate(said[1:] and said)
+    ]
+    assert diversity(texts) == (pytest.approx(100 - fmean(scores), abs=1e-6) if scores else None)

@@ -1,6 +1,7 @@
 """Says whether two answers are the same."""
 
 import re
+from functools import lru_cache
 
 from moot.answers.choice import read_choice
 from moot.answers.code import same_program
@@ -13,6 +14,8 @@ from moot.answers.symbolic import same_value
 from moot.errors import InputError
 
 _EVERY_LETTER = [""] * 26
+_SHORT = 200
+_SURE = ("number", "choice", "short")  # comparing mathematics can time out, which is not worth remembering
 _LAYOUT = re.compile(r"\\(?:left|right|displaystyle)\b|\\[,;:! ]|\s")
 
 
@@ -23,6 +26,11 @@ def equivalent(a: str, b: str, kind: Kind) -> bool:
         raise InputError("Answers are compared as strings. Leave out None, and pass a number as str(number).")
     if a.strip() == b.strip():
         return True
+    # The same few answers meet again and again, in every round's count.
+    return (_remembered if len(a) + len(b) <= _SHORT and kind in _SURE else _compare)(a, b, kind)
+
+
+def _compare(a: str, b: str, kind: Kind) -> bool:
     if kind == "code":
         return same_program(a, b)
     if kind == "text":
@@ -43,6 +51,9 @@ def equivalent(a: str, b: str, kind: Kind) -> bool:
     if kind == "math" or (kind == "auto" and "\\" in a + b):
         return _same_expression(a, b)
     return short_key(a) == short_key(b)
+
+
+_remembered = lru_cache(maxsize=4096)(_compare)
 
 
 def _same_expression(a: str, b: str) -> bool:

@@ -24,7 +24,10 @@ _ANSWER = (
     r"|completion)"
     r"|\bfinal result)"
 )
+# No marker starts within a word, or at a space within a line. Ruling that out first saves most of the time.
+_MAY_START = r"(?:(?![a-z ])|(?<![a-z])(?! )|^)"
 _MARKER = re.compile(
+    rf"{_MAY_START}(?:"
     r"(?P<field>[\"'](?:final[_ ]?|correct[_ ]?)?answer[\"'][ \t]{0,3}:\s{0,20})"
     r"|(?P<call>\b(?:final_)?answer\(|\bfinish\[)"
     r"|(?P<tag><(?:final_)?answer>(?=[^<]{0,1000}</)|<\|begin_of_box\|>)"
@@ -40,7 +43,7 @@ _MARKER = re.compile(
     r"|\b(?:respuesta(?: correcta| final)? es|réponse(?: correcte| finale)? est|antwort (?:ist|lautet))\b"
     r"|答案(?:应该|应)?[是为為选]|(?:故|应|所以|因此)选择?|答えは|정답은)"
     r"|(?P<aside>\bI(?:'ll|'d| will| would)? (?:choose|pick|select|go with|vote for|stick with)\b"
-    r"|\b(?:actually|wait|no|sorry|correction)[,:]? (?:it(?:'s| is| should be)|I meant?|make that)\b)",
+    r"|\b(?:actually|wait|no|sorry|correction)[,:]? (?:it(?:'s| is| should be)|I meant?|make that)\b))",
     re.I | re.M,
 )
 _QUOTED = re.compile(r"""(["'])((?:\\.|(?!\1)[^\\]|(?<=\w)'(?=\w))*+)\1""", re.S)

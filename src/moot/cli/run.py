@@ -1,8 +1,10 @@
 """moot run"""
 
+import gc
 import json
 from argparse import Namespace
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -56,6 +58,18 @@ def _plan(args: Namespace, workspace: Workspace) -> Plan:
     return make_plan(name, file, workspace, base, args.model)
 
 
+@contextmanager
+def _fewer_collections() -> Iterator[None]:
+    """A run makes many short-lived objects and few cycles. At Python's usual pace, collecting takes a fifth of its CPU."""
+    usual = gc.get_threshold()
+    gc.set_threshold(30_000, 3, 10)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+@_fewer_collections()
 def main(args: Namespace) -> int:
     if args.workers is not None and args.ray is None:
         raise InputError("--workers is for a cluster. Add --ray ADDRESS, or use --concurrency.")

@@ -33,8 +33,7 @@ def print_table(headers: list[str], rows: Iterable[list[str]], title: str = "") 
         title_justify="left",
     )
     for header in headers:
-        first = header == headers[0]
-        table.add_column(header, justify="left" if first else "right", overflow="fold", min_width=20 * first)
+        table.add_column(header, justify="left" if header == headers[0] else "right", overflow="fold")
     for row in rows:
         table.add_row(*(Text(printable(cell)) for cell in row))
     Console().print(table)

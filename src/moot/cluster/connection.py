@@ -50,7 +50,7 @@ def connected(
             cause = " ".join(str(error).split())[:400]
             raise InputError(f"Cannot join the Ray cluster at '{address}': {cause}") from None
         try:
-            nodes = sum(node["Alive"] and "CPU" in node["Resources"] for node in ray.nodes())
+            nodes = sum(node["Alive"] and "CPU" in node["Resources"] for node in ray.nodes())  # type: ignore[no-untyped-call]
             yield Driver(experiment, workers or max(nodes, 1)).working()
         finally:
             ray.shutdown()

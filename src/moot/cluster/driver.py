@@ -30,7 +30,9 @@ MOST_DEATHS = 5  # in a row for one worker as it starts, or under one job
 _JOBS_FOR_EACH_WORKER = 16
 _LEAST_WAIT = 120.0  # for a worker to start, however little the patience
 
-_Actor: Any = ray.remote(num_cpus=1, max_concurrency=2 * MOST_JOBS, scheduling_strategy="SPREAD")(Worker)
+_Actor: Any = ray.remote(Worker).options(
+    num_cpus=1, max_concurrency=2 * MOST_JOBS, scheduling_strategy="SPREAD"
+)
 
 
 @dataclass(eq=False)

@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
-from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
+from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from moot.errors import InputError, RunError
 
@@ -61,6 +62,7 @@ class Database:
         given = os.environ.get(STORE_VARIABLE, "").strip()
         self.shared = bool(given)
         self.engine = _postgresql(given) if given else _sqlite(home / "moot.db")
+        self._driver: Any = self.engine.dialect.loaded_dbapi
         # A password can stand in the query too.
         self.name = str(self.engine.url.set("postgresql", query={}) if given else home / "moot.db")
         self.elsewhere = f"{STORE_VARIABLE} to another database" if given else "MOOT_HOME to another folder"
@@ -71,13 +73,32 @@ class Database:
             with self.engine.connect() as connection:
                 yield connection
         except DBAPIError as error:
-            cause = str(error.orig).strip().partition("\n")[0].rstrip(".")
-            fix = (
-                "that it is running and takes this login"
-                if self.shared
-                else "the disk's free space and the file"
-            )
-            failure = StoreAway if isinstance(error, OperationalError) else RunError
-            raise failure(
-                f"The run store {self.name} failed: {cause}. Check {fix}, or set {self.elsewhere}."
-            ) from None
+            raise self._failure(error.orig) from None
+
+    def execute(self, statement: str, *values: str) -> tuple[Any, int]:
+        """The first value that it gives and the rows that it changed.
+
+        For the statements that every call makes, on the bare driver: SQLAlchemy's layers cost four times the query.
+        """
+        try:
+            with closing(self.engine.raw_connection()) as connection:
+                driver: Any = connection.driver_connection
+                try:
+                    cursor = driver.execute(
+                        statement.replace("?", "%s") if self.shared else statement, values
+                    )
+                    rows = cursor.fetchall() if cursor.description else []
+                except self._driver.OperationalError:
+                    connection.invalidate()
+                    raise
+                return rows[0][0] if rows else None, cursor.rowcount
+        except self._driver.Error as error:
+            raise self._failure(error) from None
+
+    def _failure(self, error: BaseException | None) -> RunError:
+        cause = str(error).strip().partition("\n")[0].rstrip(".")
+        fix = (
+            "that it is running and takes this login" if self.shared else "the disk's free space and the file"
+        )
+        failure = StoreAway if isinstance(error, self._driver.OperationalError) else RunError
+        return failure(f"The run store {self.name} failed: {cause}. Check {fix}, or set {self.elsewhere}.")

@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import json
 import logging
 import socket
 import weakref
@@ -15,21 +16,20 @@ from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 from filelock import FileLock
-from sqlalchemy import bindparam, select
+from sqlalchemy import select
 from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_delay, wait_exponential
 
 from moot.errors import InputError
 from moot.store.connection import CONNECTIONS, Database, StoreAway
 from moot.store.migrations import prepare
 from moot.store.runs import StoredRun
-from moot.store.schema import calls, parts, runs
+from moot.store.schema import parts, runs
 
 log = logging.getLogger("moot")
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-_GET_CALL = select(calls.c.reply).where(calls.c.key == bindparam("key"))
 _RUNS = select(*(runs.c[field.name] for field in fields(StoredRun)))
 _PAGE = 50
 
@@ -45,7 +45,6 @@ class Store:
         place = f"{socket.gethostname()}:{home}".encode(errors="replace")
         self._origin = hashlib.sha256(place).hexdigest() if self.shared else None
         self._insert = insert = import_module(f"sqlalchemy.dialects.{database.engine.name}").insert
-        self._put_call = insert(calls).on_conflict_do_nothing().execution_options(preserve_rowcount=True)
         self._put_part = insert(parts).on_conflict_do_update(
             index_elements=list(parts.primary_key), set_={"value": insert(parts).excluded.value}
         )
@@ -86,15 +85,14 @@ class Store:
             raise
 
     def get_call(self, key: str) -> dict[str, Any] | None:
-        with self._connect() as connection:
-            reply: dict[str, Any] | None = connection.scalar(_GET_CALL, {"key": key})
-        return reply
+        text, _ = self._database.execute("SELECT CAST(reply AS TEXT) FROM calls WHERE key = ?", key)
+        return json.loads(text) if text else None
 
     def put_call(self, key: str, reply: dict[str, Any]) -> dict[str, Any]:
         """Gives what is stored: if another process got there first, its reply stands for both."""
-        with self._connect() as connection:
-            new = connection.execute(self._put_call, {"key": key, "reply": reply}).rowcount
-        return reply if new else self.get_call(key) or reply
+        statement = "INSERT INTO calls (key, reply) VALUES (?, ?) ON CONFLICT DO NOTHING"
+        _, added = self._database.execute(statement, key, json.dumps(reply))
+        return reply if added else self.get_call(key) or reply
 
     def put_parts(self, run_id: str, part: str, values: Iterable[tuple[int, Any]]) -> None:
         rows = ({"run": run_id, "part": part, "number": number, "value": value} for number, value in values)

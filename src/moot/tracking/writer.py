@@ -1,5 +1,6 @@
 """The writer process: whenever its input stirs, it sends MLflow the runs that it lacks."""
 
+import gc
 import os
 import signal
 import sys
@@ -7,34 +8,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from moot.store import Store, StoredRun
-from moot.tracking.client import Client
-from moot.tracking.experiments import export_experiment
-from moot.tracking.questions import export_question
+from moot.store import Store
 from moot.workspace.mlflow import tracking_uri
-
-_MOST_FAILURES = 3
-
-
-def _export(client: Client, run: StoredRun) -> None:
-    if run.mlflow_run is not None:
-        client.discard(run)
-    client.store.mark_synced(run.id, "", whole=False)
-    exported = (export_question if run.type == "ask" else export_experiment)(client, run)
-    client.store.mark_synced(run.id, f"{client.experiment}/runs/{exported}", whole=True)
-
-
-def sync(client: Client) -> None:
-    """Newest first, so that a run which MLflow always rejects cannot hold up later ones."""
-    failures: list[Exception] = []
-    for run_id in reversed(client.store.unsynced()):
-        try:
-            if len(failures) < _MOST_FAILURES:
-                _export(client, client.store.run(run_id))
-        except Exception as error:
-            failures.append(error)
-    if failures:
-        raise failures[0]
 
 
 def main(home: Path) -> None:
@@ -42,6 +17,11 @@ def main(home: Path) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # Linking a prompt to a run ignores the client's own address and takes the global one.
     os.environ["MLFLOW_TRACKING_URI"] = tracking_uri(home)
+    # MLflow's modules make a million objects that stay, which the collector would look over again and again.
+    gc.set_threshold(100_000)
+    from moot.tracking.client import Client
+    from moot.tracking.syncing import sync
+
     warned = False
     client: Client | None = None
     while os.read(sys.stdin.fileno(), 1 << 16):
@@ -62,3 +42,4 @@ def main(home: Path) -> None:
 
 if __name__ == "__main__":
     main(Path(sys.argv[1]))
+    gc.freeze()  # or it looks over them all once more while the command waits

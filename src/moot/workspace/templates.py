@@ -179,6 +179,9 @@ class MeteredSandbox(ImmutableSandboxedEnvironment):
         self.filters |= {"round": _round, "sum": _sum, _CHARGE: _charge}
         del self.globals["lipsum"], self.tests["in"]
 
+    def make_globals(self, d: Any) -> dict[str, Any]:
+        return {**self.globals, **(d or {})}  # Jinja's ChainMap is slow to copy, which each include does
+
     def compile(self, source: Any, *args: Any, **kwargs: Any) -> Any:
         tree = _Metering().visit(self.parse(source)).set_environment(self)
         return super().compile(tree, *args, **kwargs)  # type: ignore[call-overload]

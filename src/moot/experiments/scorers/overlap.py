@@ -11,6 +11,7 @@ from typing import Any
 from moot.experiments.items import Item
 from moot.experiments.scorers.base import PROSE, Scorer
 
+_ORDERS = 4
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _LONGEST_STEMMED = 100
 _CHINESE = re.compile("[\u3400-\u9fff]")
@@ -57,18 +58,37 @@ class Chrf(Scorer):
 
 def diversity(texts: Sequence[str]) -> float | None:
     """100 less Self-BLEU: 0 if the texts are all the same. None with fewer than two."""
+    from sacrebleu.metrics.helpers import extract_all_word_ngrams
+
     given = [text for text in texts if text.strip()]
     if len(given) < 2:
         return None
-    alike = fmean(_sentence_bleu(text, given[:i] + given[i + 1 :]) for i, text in enumerate(given))
-    return round(100 - alike, 9)
+    bleu, scores = _bleu(_tokeniser(given)), []
+    # Counted once. `sentence_score` would count each text again as a reference for every other.
+    counted = [extract_all_word_ngrams(bleu.tokenizer(text.rstrip()), 1, _ORDERS) for text in given]
+    for index, (own, length) in enumerate(counted):
+        others = counted[:index] + counted[index + 1 :]
+        most: dict[tuple[str, ...], int] = {}
+        for other, _ in others:
+            most.update({gram: other[gram] for gram in own.keys() & other if other[gram] > most.get(gram, 0)})
+        right = [
+            sum(min(own[gram], n) for gram, n in most.items() if len(gram) == k + 1) for k in range(_ORDERS)
+        ]
+        totals = [max(length - k, 0) for k in range(_ORDERS)]
+        nearest = min((abs(size - length), size) for _, size in others)[1]
+        found = bleu.compute_bleu(right, totals, length, nearest, bleu.smooth_method, effective_order=True)
+        scores.append(min(100.0, found.score))
+    return round(100 - fmean(scores), 9)
+
+
+def _tokeniser(texts: Sequence[str]) -> str:
+    joined = "".join(texts)
+    return "char" if _KANA.search(joined) else "zh" if _CHINESE.search(joined) else "13a"
 
 
 def _sentence_bleu(text: str, references: list[str]) -> float:
     # The references choose the tokeniser, so that all answers to a question are cut alike.
-    joined = "".join(references)
-    tokeniser = "char" if _KANA.search(joined) else "zh" if _CHINESE.search(joined) else "13a"
-    return min(100.0, float(_bleu(tokeniser).sentence_score(text, references).score))
+    return min(100.0, float(_bleu(_tokeniser(references)).sentence_score(text, references).score))
 
 
 @cache
