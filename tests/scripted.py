@@ -84,7 +84,8 @@ def answers(*values):
 class ScriptedServer:
     def __init__(self):
         self.script = answering(42)
-        self.models = [{"id": "scripted"}]
+        self.models = [{"id": "scripted"}]  # or a Fail
+        self.listings = 0
         self.seen = []
         self.prompt_tokens = self.completion_tokens = self.in_flight = self.most_in_flight = 0
         self._loop = asyncio.new_event_loop()
@@ -121,6 +122,9 @@ class ScriptedServer:
         return seen
 
     async def _models(self, request):
+        self.listings += 1
+        if isinstance(self.models, Fail):
+            return web.Response(status=self.models.status, text=self.models.message)
         return web.json_response({"object": "list", "data": self.models})
 
     async def _chat(self, request):

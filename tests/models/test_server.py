@@ -228,3 +228,32 @@ def test_https_to_a_plain_server_names_the_cause(ask, server):
 def test_the_model_is_found_on_a_replica_that_is_up(server, dead_url, write):
     write("moot.yaml", f"{{endpoint: a, endpoints: {{a: {{base_url: ['{dead_url}', '{server.url}']}}}}}}")
     assert moot.load("single").invoke("Q?").turns[0]["model"] == "scripted"
+
+
+@pytest.mark.parametrize("status", [408, 500, 503, 504])
+def test_a_server_that_took_too_long_is_not_a_full_context(ask, server, pauses, status):
+    server.script = in_turn(Fail(status, "The upstream took too long to respond."), "Answer: 4")
+    assert ask("single").answer == "4"
+
+
+def test_agents_that_need_the_context_at_once_all_learn_it(ask, server):
+    server.models = [{"id": "scripted", "max_model_len": 1500}]
+    server.script = lambda seen: Say("So the", finish="length") if len(seen.text) > 3000 else wordy(seen)
+    result = ask("debate:agents=3,rounds=1", model="scripted")
+    assert ([turn["flags"] for turn in result.turns[3:]], server.listings) == ([["shortened"]] * 3, 1)
+
+
+def test_a_list_of_models_that_fails_is_not_tried_again_for_each_agent(ask, server, pauses):
+    server.models = Fail(500)
+    with pytest.raises(moot.InputError, match="Name the model with -m"):
+        ask("vote", retries=2)
+    assert server.listings == 3
+
+
+def test_a_server_that_was_mended_is_listed_again(server, pauses, monkeypatch):
+    monkeypatch.setattr("moot.models.server.RELIST_AFTER", 0)
+    single, served, server.models = moot.load("single", base_url=server.url), server.models, Fail(500)
+    with pytest.raises(moot.InputError):
+        single.invoke("Q?")
+    server.models = served
+    assert single.invoke("Q?").turns[0]["model"] == "scripted"

@@ -13,7 +13,10 @@ from moot.models.backend import Busy, Late, PassingFault, Unreachable
 from moot.models.http import StatusError
 
 _QUOTA = re.compile(r"insufficient_quota|exceeded your current quota|insufficient (credit|balance)", re.I)
-_OVERFLOW = re.compile(r"context.(length|size|window)|maximum model length|too long|too many tokens", re.I)
+_OVERFLOW = re.compile(
+    r"context.(length|size|window)|maximum model length|(?<!took )too long|too many tokens", re.I
+)
+_NEVER_OVERFLOW = (408, 429, 502, 503, 504)  # some servers give 500 for one
 
 
 def _retry_after(header: str) -> float | None:
@@ -73,7 +76,7 @@ def diagnose(
         return EndpointError(f"{url} allows no reply that long: {said}. Lower --reply-tokens.")
     if "tool-call-parser" in said:
         return EndpointError(f"{url} is not set up for tool calls: {said}. Restart it with those flags.")
-    if _OVERFLOW.search(said) and status != 429:
+    if _OVERFLOW.search(said) and status not in _NEVER_OVERFLOW:
         return ContextOverflow(
             f"The prompt does not fit the model's context: {said}. "
             "Use fewer agents or rounds, a lower --reply-tokens, or a longer context."

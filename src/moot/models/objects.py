@@ -14,6 +14,13 @@ from moot.models.backend import Backend, Limits, read_reply
 from moot.models.calls import Call, Reply
 
 
+def _tool_choice(given: Any) -> Any:
+    """OpenAI's `tool_choice` in LangChain's own words, which every provider's class takes."""
+    if isinstance(given, dict):
+        return given["function"]["name"]
+    return "any" if given == "required" else given
+
+
 class ChatObject(Backend):
     """It brings its own client and its own retries."""
 
@@ -48,16 +55,9 @@ class ChatObject(Backend):
         if chat.cache or (chat.cache is None and get_llm_cache()):
             changes["cache"] = False  # it would collapse independent samples into one
         chat = chat.model_copy(update=changes) if changes else chat
-        choice = request.tool_choice
-        # LangChain's own words for it, which every provider's class takes.
-        choice = (
-            choice["function"]["name"]
-            if isinstance(choice, dict)
-            else "any"
-            if choice == "required"
-            else choice
-        )
-        return chat.bind_tools(request.tools, tool_choice=choice) if request.tools else chat
+        if not request.tools:
+            return chat
+        return chat.bind_tools(request.tools, tool_choice=_tool_choice(request.tool_choice))
 
     async def send(self, call: Call) -> Reply:
         messages = [dict(message) for message in call.request.messages]

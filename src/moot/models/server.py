@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import time
 from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
@@ -18,6 +19,8 @@ from moot.models.faults import diagnose
 from moot.models.http import Client
 from moot.models.patience import Tries
 from moot.models.quirks import Quirks
+
+RELIST_AFTER = 1.0  # seconds for which the callers that queued share one listing, or its failure
 
 _OPENAI_HEADERS = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"}
 
@@ -88,7 +91,9 @@ class Server(Backend):
         self._model = model
         self._listing = asyncio.Lock()
         self._has_answered = False
-        self._contexts: dict[str, int | None] | None = None
+        self._listed_at: float | None = None
+        self._listing_fault: str | None = None
+        self._contexts: dict[str, int | None] = {}
         self.quirks: dict[str, Quirks] = {}
         headers = {"Authorization": f"Bearer {self._key or 'none'}"}
         if key_variable == "OPENAI_API_KEY":
@@ -101,10 +106,10 @@ class Server(Backend):
         return diagnose(error, self.url, model, self.key_variable, self._key, self._has_answered)
 
     async def context(self, model: str) -> int | None:
-        if self._contexts is None and not self.limits.context:
+        if self._listed_at is None and not self.limits.context:
             with suppress(EndpointError):
                 await self.models()
-        return self.limits.context or (self._contexts or {}).get(model)
+        return self.limits.context or self._contexts.get(model)
 
     async def _list(self) -> dict[str, int | None]:
         tries = Tries(self)
@@ -119,22 +124,28 @@ class Server(Backend):
             await asyncio.sleep(tries.after(fault))
 
     async def models(self) -> list[str]:
-        self._contexts = self._contexts or {}
-        try:
-            self._contexts = await self._list()
-        except CallError as fault:
-            raise EndpointError(f"{fault} Name the model with -m.") from None
+        async with self._listing:
+            if self._listed_at is None or time.monotonic() - self._listed_at >= RELIST_AFTER:
+                try:
+                    self._contexts, self._listing_fault = await self._list(), None
+                    self._has_answered = True
+                except EndpointError as fault:
+                    self._listing_fault = str(fault)
+                except CallError as fault:
+                    self._listing_fault = f"{fault} Name the model with -m."
+                self._listed_at = time.monotonic()
+        if self._listing_fault:
+            raise EndpointError(self._listing_fault)
         return sorted(self._contexts)
 
     async def default_model(self) -> str:
-        async with self._listing:
-            if self._model is None:
-                served = await self.models()
-                if len(served) != 1:
-                    listed = ", ".join(served[:12]) or "none"
-                    raise EndpointError(f"Name a model with -m. {self.url} serves: {listed}.")
-                self._model = served[0]
-            return self._model
+        if self._model is None:
+            served = await self.models()
+            if len(served) != 1:
+                listed = ", ".join(served[:12]) or "none"
+                raise EndpointError(f"Name a model with -m. {self.url} serves: {listed}.")
+            self._model = served[0]
+        return self._model
 
     async def _complete(self, body: dict[str, Any]) -> AIMessage:
         return _message(await self._client.request("/chat/completions", body), body["model"])
