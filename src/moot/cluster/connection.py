@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import AbstractAsyncContextManager, contextmanager, redirect_stdout
 from importlib.util import find_spec
+from textwrap import shorten
 from urllib.parse import urlsplit
 
 from moot.errors import InputError
@@ -47,7 +48,7 @@ def connected(
         try:
             ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
         except (ConnectionError, RuntimeError, ValueError, RayError) as error:
-            cause = " ".join(str(error).split())[:400]
+            cause = shorten(str(error), 800)
             raise InputError(f"Cannot join the Ray cluster at '{address}': {cause}") from None
         try:
             nodes = sum(node["Alive"] and "CPU" in node["Resources"] for node in ray.nodes())  # type: ignore[no-untyped-call]

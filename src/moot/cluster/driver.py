@@ -7,28 +7,33 @@ import socket
 from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
 import ray
-from ray.exceptions import RayActorError
+from ray.exceptions import OutOfMemoryError, RayActorError
 
 from moot.cluster.leases import Lender
-from moot.cluster.messages import Briefing, Notice, Paid, Want, WantBudget, WantOracle, WantSlot
+from moot.cluster.messages import Briefing, Farewell, Notice, Paid, Want, WantBudget, WantOracle, WantSlot
 from moot.cluster.worker import SHARED_VARIABLES, Worker
 from moot.errors import MootError, RunError
 from moot.experiments.crew import IsRight, Job, Tried, Work
 from moot.experiments.dispatch import MOST_JOBS
 from moot.experiments.experiment import Experiment
+from moot.models.pacing import Visit
 
 log = logging.getLogger("moot")
 
 MOST_DEATHS = 5  # in a row for one worker as it starts, or under one job
 _JOBS_FOR_EACH_WORKER = 16
 _LEAST_WAIT = 120.0  # for a worker to start, however little the patience
+_LAST_WAIT = 30.0  # for a worker's last messages
+
+# Ray has an error of its own for a worker that it kills on a node short of memory.
+_LOST = (RayActorError, OutOfMemoryError)
 
 _Actor: Any = ray.remote(Worker).options(
     num_cpus=1, max_concurrency=2 * MOST_JOBS, scheduling_strategy="SPREAD"
@@ -40,6 +45,7 @@ class _Hand:
     actor: Any
     lender: Lender
     questions: Counter[str] = field(default_factory=Counter)  # its open jobs
+    heard_out: asyncio.Event = field(default_factory=asyncio.Event)
 
 
 def _briefing(experiment: Experiment) -> Briefing:
@@ -67,6 +73,7 @@ class Driver:
         self._joined = asyncio.Event()
         self._works: dict[str, Any] = {}
         self._oracles: dict[int, IsRight] = {}
+        self._answered: set[str] = set()  # endpoints
 
     @property
     def fewest_jobs(self) -> int:
@@ -76,12 +83,19 @@ class Driver:
     async def _oracle(self, want: WantOracle) -> AsyncIterator[SimpleNamespace]:
         yield SimpleNamespace(right=await self._oracles[want.rank](want.answer))
 
+    @asynccontextmanager
+    async def _slot(self, want: WantSlot) -> AsyncIterator[Visit]:
+        async with self._gateway.slots.take(want.lane, want.rank) as visit:
+            yield visit
+        if visit.tokens:
+            self._answered.add(want.lane.name)
+
     def _source(self, want: Want) -> AbstractAsyncContextManager[Any]:
         match want:
             case WantBudget():
                 return self._budget.hold(want.most_tokens)
             case WantSlot():
-                return self._gateway.slots.take(want.lane, want.rank)
+                return self._slot(want)
         return self._oracle(want)
 
     async def _speak(self, hand: _Hand) -> None:
@@ -96,10 +110,20 @@ class Driver:
                         self._gateway.on_paid(message.model, message.usage, message.calls)
                     case Notice():
                         log.warning("%s", message.text)
+                    case Farewell():
+                        hand.heard_out.set()
                     case _:
                         hand.lender.receive(message)
 
+    async def _hear_out(self, hand: _Hand) -> None:
+        """A job's result can overtake the bills for its calls."""
+        with suppress(TimeoutError, *_LOST):
+            async with asyncio.timeout(_LAST_WAIT):
+                await hand.actor.finish.remote()
+                await hand.heard_out.wait()
+
     def _retire(self, hand: _Hand) -> None:
+        hand.heard_out.set()
         if hand in self._hands:
             self._hands.remove(hand)
         ray.kill(hand.actor)  # it may only be out of reach, and must not go on spending
@@ -108,8 +132,9 @@ class Driver:
         deaths = 0
         while True:
             hand = _Hand(_Actor.remote(), Lender(self._source))
+            briefing = replace(self._briefing, answered=frozenset(self._answered))
             try:
-                if refusal := await hand.actor.start.remote(self._briefing):
+                if refusal := await hand.actor.start.remote(briefing):
                     raise refusal
                 deaths = 0
                 self._hands.append(hand)
@@ -117,7 +142,7 @@ class Driver:
                 async with asyncio.TaskGroup() as talk:
                     talk.create_task(self._speak(hand))
                     talk.create_task(self._listen(hand))
-            except* RayActorError as died:
+            except* _LOST as died:
                 deaths += 1
                 if deaths >= MOST_DEATHS:
                     cause = str(died.exceptions[0]).strip().rpartition("\n")[2]
@@ -163,7 +188,7 @@ class Driver:
     async def do(self, work: Work, job: Job, is_right: IsRight) -> list[Tried]:
         for _ in range(MOST_DEATHS):
             hand = await self._hand_for(job.item.question)
-            with suppress(RayActorError):
+            with suppress(*_LOST):
                 return await self._give(hand, work, job, is_right)
             self._retire(hand)
         raise RunError(
@@ -177,6 +202,7 @@ class Driver:
             async with asyncio.TaskGroup() as group:
                 keepers = [group.create_task(self._keep_one_worker()) for _ in range(self._workers)]
                 yield self
+                await asyncio.gather(*map(self._hear_out, self._hands))
                 for keeper in keepers:
                     keeper.cancel()
         except BaseExceptionGroup as errors:

@@ -76,7 +76,10 @@ class Lender:
             self._loans[message.ticket] = asyncio.create_task(self._hold(message, returned)), returned
             return
         task, returned = self._loans.pop(message.ticket)
-        task.cancel() if message.outcome is None else returned.set_result(message.outcome)
+        if message.outcome is None:
+            task.cancel()
+        else:
+            returned.set_result(message.outcome)
 
     def recall(self) -> None:
         """What was reserved from the budget stays charged, since those calls may have been sent."""

@@ -25,6 +25,7 @@ class Briefing:
     folder: Path
     home: Path
     environment: dict[str, str] = field(repr=False)
+    answered: frozenset[str] = frozenset()  # the endpoints that have replied in this run
 
 
 @dataclass(frozen=True)
@@ -71,5 +72,10 @@ class Notice:
     text: str
 
 
-Message = Take | GiveBack | Paid | Notice
+@dataclass(frozen=True)
+class Farewell:
+    """A worker's last message."""
+
+
+Message = Take | GiveBack | Paid | Notice | Farewell
 Grant = tuple[int, Any]  # a ticket, and what it holds or the error that refuses it

@@ -12,7 +12,17 @@ import ray
 
 from moot import loop
 from moot.cluster.leases import Borrower
-from moot.cluster.messages import Briefing, Grant, Message, Notice, Paid, WantBudget, WantOracle, WantSlot
+from moot.cluster.messages import (
+    Briefing,
+    Farewell,
+    Grant,
+    Message,
+    Notice,
+    Paid,
+    WantBudget,
+    WantOracle,
+    WantSlot,
+)
 from moot.engine.services import Services
 from moot.errors import InputError, MootError
 from moot.experiments.crew import Job, OwnCrew, Tried, Work
@@ -84,6 +94,7 @@ class Worker:
             )
         for name, tool in briefing.tools.items():
             services.ready(name, tool)
+        services.gateway.router.answered = briefing.answered
         services.gateway.slot = self._slot
         services.gateway.on_paid = lambda *bill: self._borrower.outbox.put(Paid(*bill))
         budget = _BorrowedBudget(self._borrower, briefing.budget_is_limited)
@@ -118,3 +129,9 @@ class Worker:
             self._borrower.receive(grants)
 
         await loop.at_home(receive())
+
+    async def finish(self) -> None:
+        async def send() -> None:
+            self._borrower.outbox.put(Farewell())
+
+        await loop.at_home(send())

@@ -26,6 +26,7 @@ class Router:
         self._chosen = given or settings.endpoint
         self._backends: dict[str, Backend] = {}
         self.stand_in: Backend | None = None  # answers every call, in a rehearsal
+        self.answered: frozenset[str] = frozenset()  # endpoints that another process of the run has reached
         self._object: ChatObject | None = None
         self._model: str | None = None
         for name, seat in options.seats.items():
@@ -76,16 +77,16 @@ class Router:
         if declared := endpoints.get(endpoint):
             urls = [declared.base_url] if isinstance(declared.base_url, str) else declared.base_url
             variable, limits = declared.api_key_env, self._limits(declared)
+            model, answered = model or declared.model, endpoint in self.answered
             servers = [
-                Server(endpoint, check_url(url), variable, model or declared.model, limits, key)
-                for url in urls
+                Server(endpoint, check_url(url), variable, model, limits, key, answered) for url in urls
             ]
             return Replicas(servers) if len(servers) > 1 else servers[0]
         if endpoints and ":" not in endpoint:
             raise InputError(f"Unknown endpoint '{endpoint}'. {suggest(endpoint, [*endpoints, EMBEDDED])}")
         # An agent file may come from anyone, so a URL in it is never sent the user's key.
-        url = check_url(endpoint)
-        return Server(url, url, "OPENAI_API_KEY" if is_default else None, model, self._limits(None), key)
+        url, variable = check_url(endpoint), "OPENAI_API_KEY" if is_default else None
+        return Server(url, url, variable, model, self._limits(None), key, url in self.answered)
 
     def backend(self, endpoint: str | None, model: str | None) -> Backend:
         if self.stand_in:

@@ -80,6 +80,7 @@ class Server(Backend):
         model: str | None,
         limits: Limits,
         key: str | None,
+        has_answered: bool,
     ) -> None:
         super().__init__(name, limits)
         self.url, self.key_variable = url, key_variable
@@ -90,7 +91,7 @@ class Server(Backend):
             )
         self._model = model
         self._listing = asyncio.Lock()
-        self._has_answered = False
+        self._has_answered = has_answered
         self._listed_at: float | None = None
         self._listing_fault: str | None = None
         self._contexts: dict[str, int | None] = {}
