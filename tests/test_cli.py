@@ -79,6 +79,16 @@ def test_bad_input_gets_one_message_and_status_2(cli, argv, fix):
     assert fix in ran.err
 
 
+@pytest.mark.parametrize(
+    ("argv", "cause"),
+    [(["ask"], "QUESTION"), (["ask", "Q?", "--seed", "x"], "--seed"), (["run", "--limt", "3"], "--limt")],
+)
+def test_a_wrong_flag_is_reported_as_json_only_when_asked(cli, argv, cause):
+    plain, ran = cli(*argv), cli(*argv, "--json")
+    assert (plain.status, plain.out, "usage: moot" in plain.err) == (2, "", True)
+    assert (ran.status, cause in ran.json["error"]) == (2, True)
+
+
 @pytest.mark.parametrize("model", [[], ["-m", "x"]])
 def test_a_dead_endpoint_is_named_once(cli, dead_url, model):
     ran = cli("ask", "Q?", "--base-url", dead_url, "--json", *model)

@@ -19,10 +19,13 @@ class _Notices(logging.Handler):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    args = parser().parse_args(argv)
+    words = sys.argv[1:] if argv is None else argv
+    as_json = "--json" in words  # a guess, for a command line that cannot be parsed
     logging.getLogger("moot").handlers = [_Notices()]
     logging.getLogger("moot").propagate = False
     try:
+        args = parser().parse_args(words)
+        as_json = getattr(args, "json", False)
         status: int = import_module(f"moot.cli.{args.module}").main(args)
         sys.stdout.flush()
         return status
@@ -30,12 +33,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         from moot.cli.terminal import printable
 
         print(f"moot: {printable(str(error))}", file=sys.stderr)
-        if getattr(args, "json", False):
+        if as_json:
             print(json.dumps({"error": str(error)}))
         return 2 if isinstance(error, InputError) else 1
     except KeyboardInterrupt:
         print("\nmoot: stopped. Finished calls are stored.", file=sys.stderr)
-        if getattr(args, "json", False):
+        if as_json:
             print(json.dumps({"error": "stopped"}))
         return 130
     except BrokenPipeError:

@@ -1,7 +1,10 @@
 """Every command and flag."""
 
+import sys
 from argparse import REMAINDER, ArgumentParser, Namespace
-from typing import Any
+from typing import Any, NoReturn
+
+from moot.errors import InputError
 
 KINDS = ("auto", "number", "choice", "math", "short", "text", "code")
 LISTS = ("graphs", "agents", "prompts", "tools", "experiments", "data", "runs")
@@ -27,6 +30,14 @@ _MODEL_FLAGS: dict[str, tuple[type, str, str]] = {
         "wait this long for a busy or restarting server or a full disk (run: 900)",
     ),
 }
+
+
+class _Parser(ArgumentParser):
+    """Raises where argparse would exit, so that a wrong flag is reported like any other bad input."""
+
+    def error(self, message: str) -> NoReturn:
+        self.print_usage(sys.stderr)
+        raise InputError(f"{message}. See `{self.prog} --help`.")
 
 
 def model_options(args: Namespace) -> dict[str, Any]:
@@ -57,7 +68,7 @@ def _add_listening_flags(command: ArgumentParser, port: int) -> None:
 
 
 def parser() -> ArgumentParser:
-    root = ArgumentParser(
+    root = _Parser(
         prog="moot",
         description="LLM voting, debate and self-correction, with the cost of each in plain sight.",
         epilog='Try: moot ask "What is 17 * 23?" -g debate:agents=3,rounds=1',
