@@ -142,7 +142,9 @@ def test_a_workspace_has_one_server(vllm):
         assert "already runs" in vllm("huge").err
 
 
-@pytest.mark.parametrize("original", [None, "", "version: 1\r\n# endpoint: main\r\nendpoints:\r\n"])
+@pytest.mark.parametrize(
+    "original", [None, "", "# endpoint: main", "version: 1\r\n# endpoint: main\r\nendpoints:\r\n"]
+)
 def test_a_bare_workspace_is_left_as_it_was(workspace, original):
     path = workspace / "moot.yaml"
     if original is not None:
@@ -157,3 +159,10 @@ def test_edits_made_meanwhile_stay(write):
     with lent_endpoint(Workspace(), "vllm", ENTRY):
         path.write_text(path.read_text() + "embeddings: overlap\n")
     assert path.read_text() == SETTINGS + "embeddings: overlap\n"
+
+
+def test_settings_that_are_commented_out_meanwhile_stay(write):
+    path = write("moot.yaml", SETTINGS)
+    with lent_endpoint(Workspace(), "vllm", ENTRY):
+        path.write_text("# later\n")
+    assert (path.read_text().startswith("# later\n"), Workspace().settings.endpoints) == (True, {})

@@ -4,7 +4,6 @@ import asyncio
 import os
 from collections.abc import Awaitable, Mapping
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any, TypeVar
 
 from langchain_core.embeddings import Embeddings
@@ -19,6 +18,7 @@ from moot.store import Store
 from moot.tools.base import Evidence, Surroundings, Tool, ToolInput
 from moot.tools.declared import read_tool
 from moot.workspace import Workspace
+from moot.workspace.folders import typed_path
 
 TESTS_TOOL = "tests"
 
@@ -59,7 +59,7 @@ class Services:
         self._around = Surroundings(
             workspace.root,
             workspace.home,
-            Path(options.docs).expanduser().resolve() if options.docs else None,
+            typed_path(options.docs).resolve() if options.docs else None,
             options.unsandboxed,
             self.similarity.embeddings,
         )

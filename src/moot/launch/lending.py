@@ -45,7 +45,8 @@ def _edit(
     """The text with new values for the default endpoint, the default model and one entry, and the old ones."""
     yaml = YAML()
     yaml.preserve_quotes, yaml.width = True, 4096
-    tree = yaml.load(text)
+    # With only comments there is no mapping, and ruamel would drop them.
+    tree = yaml.load(text if yaml.load(text) is not None else f"{text}\nversion: 1\n".lstrip())
     entries = tree.get("endpoints") or {}
     places = {"endpoint": (tree, "endpoint"), "model": (tree, "model"), "entry": (entries, name)}
     old = {
@@ -62,7 +63,7 @@ def _edit(
 def lent_endpoint(workspace: Workspace, name: str, endpoint: dict[str, str]) -> Iterator[None]:
     path = workspace.root / "moot.yaml"
     original = path.read_bytes() if path.exists() else None
-    document = Document.read(path) if original else Document("version: 1\n", str(path))
+    document = Document.read(path) if original else Document("", str(path))
     own = (document.data.get("endpoints") or {}).get(name) or {}
     limits = {key: own[key] for key in ("concurrency", "timeout", "retries") if key in own}
     # The workspace's `model` comes before an endpoint's, so it has to follow.

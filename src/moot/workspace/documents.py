@@ -123,7 +123,7 @@ class Document:
         self.text, self.file = text, file
         check_length(file, len(text))
         self._tree = self._parse()
-        self.data: dict[str, Any] = self._plain(self._tree, 0)
+        self.data: dict[str, Any] = {} if self._tree is None else self._plain(self._tree, 0)
         if not isinstance(self.data, dict):
             raise self.error((), "expected lines of `key: value`, starting with `version: 1`.")
         if str(version := self.data.pop("version", FORMAT_VERSION)) not in ("1", "1.0"):
@@ -151,6 +151,7 @@ class Document:
         except Exception as error:  # a tag such as !!bool on the wrong value raises whatever its reader does
             mark = getattr(error, "problem_mark", None)
             cause = str(getattr(error, "problem", None) or error).split(" with value")[0]
+            cause = cause.encode(errors="backslashreplace").decode()  # it can quote half a character
             fix = "Indent with spaces, use each key once, close brackets, and quote text that holds ': '."
             if "\N{NO-BREAK SPACE}" in self.text:
                 fix = "The file holds no-break spaces. Replace them with plain ones."

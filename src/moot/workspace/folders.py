@@ -4,6 +4,7 @@ import copy
 import os
 import shutil
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -27,9 +28,24 @@ version: 1
 """
 
 
+def typed_path(given: str | os.PathLike[str], base: Path = Path()) -> Path:
+    """A path from a user, with `~` expanded. It need not exist, but the system must be able to look for it."""
+    try:
+        path = base / Path(given).expanduser()
+        path.resolve().exists()
+    except (OSError, RuntimeError, ValueError) as error:  # too long, ~ before an unknown user, or a NUL
+        raise InputError(f"There is no file {given!s:.200} ({error!s:.60}). Correct the path.") from None
+    return path
+
+
+def built_in(folder: str, name: str) -> Path:
+    """Where the library would keep a file of this name."""
+    return LIBRARY / folder / f"{name}{FOLDERS[folder][-1]}"
+
+
 class Workspace:
     def __init__(self, root: str | os.PathLike[str] | None = None) -> None:
-        self.root = Path(root or os.environ.get("MOOT_WORKSPACE") or ".").expanduser().resolve()
+        self.root = typed_path(root or os.environ.get("MOOT_WORKSPACE") or ".").resolve()
         if not self.root.is_dir():
             raise InputError(
                 f"The workspace {self.root} is not a folder. Make it with `moot init {self.root}`."
@@ -60,10 +76,12 @@ class Workspace:
         """Each name in one of the five folders, with the file that it stands for."""
         if folder not in self._files:
             found = {
-                path.relative_to(base / folder).with_suffix("").as_posix(): path
+                name: path
                 for base in (LIBRARY, self.root)
                 for path in (base / folder).rglob("*")
-                if path.suffix.lower() in FOLDERS[folder] and not path.name.startswith(".")
+                if path.suffix.lower() in FOLDERS[folder]
+                # Editors keep their backups in hidden files and folders.
+                and "/." not in "/" + (name := path.relative_to(base / folder).with_suffix("").as_posix())
             }
             self._files[folder] = dict(sorted(found.items()))
         return self._files[folder]
@@ -76,20 +94,21 @@ class Workspace:
 
     def locate(self, folder: str, name_or_path: str) -> Path:
         """Like `find`, for what a user typed: a path is allowed too."""
-        path = Path(name_or_path).expanduser()
-        if path.suffix.lower() not in FOLDERS[folder]:
+        if Path(name_or_path).suffix.lower() not in FOLDERS[folder]:
             return self.find(folder, name_or_path)
-        if not path.is_file():
+        if not (path := typed_path(name_or_path)).is_file():
             raise InputError(f"There is no file {path}. Correct the path, or use a name from `moot list`.")
         return path
 
     def origin(self, folder: str, name: str) -> str:
         """Whether a file is `built-in` (or an unchanged copy), `edited`, or the user's `own`."""
-        path = self.find(folder, name)
-        original = LIBRARY / folder / f"{name}{FOLDERS[folder][-1]}"
+        path, original = self.find(folder, name), built_in(folder, name)
         if not original.exists():
             return "own"
-        return "built-in" if original.read_bytes() == path.read_bytes() else "edited"
+        with suppress(OSError):  # whoever loads an unreadable file says why
+            if original.read_bytes() == path.read_bytes():
+                return "built-in"
+        return "edited"
 
     def fill(self) -> list[Path]:
         """Copy the library here to be edited, and return the new files. Nothing is overwritten."""
