@@ -110,3 +110,16 @@ def test_a_wrapped_chat_model_gets_its_seeds_and_tools_too(server, wrap):
         "Q?"
     )
     assert len({seen.body["seed"] for seen in server.seen if seen.body["tools"]}) == 5
+
+
+def test_messages_can_be_one_string(ask, server):
+    assert ask("single", {"messages": "Why?"}).answer == "42"
+    assert server.seen[0].last.startswith("Why?")
+
+
+@pytest.mark.parametrize(
+    ("extra", "message"), [({"chat": "hi"}, "as `messages`"), ({1: 2, "z": 3}, "input '1'")]
+)
+def test_a_stray_input_is_named(ask, extra, message):
+    with pytest.raises(moot.InputError, match=message):
+        ask("single", {"question": "Q?", **extra})

@@ -7,7 +7,7 @@ from typing import Any
 
 from moot.answers import KINDS, Kind
 from moot.errors import InputError, suggest
-from moot.state import Task
+from moot.state import Chat, Task
 
 MAX_QUESTION_CHARACTERS = 1_000_000
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -16,7 +16,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 def make_task(given: object, default_kind: Kind = "auto") -> Task:
     """From a question, or a mapping with `question` and, if wanted, `kind`, `choices` and `tests`."""
     fields: Mapping[str, Any] = given if isinstance(given, Mapping) else {"question": given}
-    if unknown := sorted(set(fields) - set(Task.__annotations__)):
+    if unknown := [key for key in fields if key not in Task.__annotations__]:
         raise InputError(f"Unknown input '{unknown[0]}'. {suggest(unknown[0], Task.__annotations__)}")
     question, kind, choices = (
         fields.get("question"),
@@ -35,6 +35,10 @@ def make_task(given: object, default_kind: Kind = "auto") -> Task:
         raise InputError("A choice is empty. Fill it in or remove it.")
     if not isinstance(tests := fields.get("tests") or None, str | None):
         raise InputError("`tests` must be the text of a Python file of tests.")
+    if (chat := fields.get("chat")) is not None and not (
+        isinstance(chat, dict) and set(chat) == set(Chat.__annotations__)
+    ):
+        raise InputError("`chat` is for Moot's own use. Give a conversation as `messages`.")
     texts = (question, *choices, tests or "")
     if sum(map(len, texts)) > MAX_QUESTION_CHARACTERS:
         raise InputError(
@@ -49,5 +53,5 @@ def make_task(given: object, default_kind: Kind = "auto") -> Task:
         "kind": kind,
         "choices": choices,
         "tests": tests,
-        "chat": fields.get("chat"),
+        "chat": chat,
     }

@@ -111,3 +111,13 @@ def test_a_used_thread_is_refused(server, write):
     graph.invoke({"task": "Q?"}, thread)
     with pytest.raises(moot.InputError, match="new `thread_id`"):
         graph.invoke({"task": "Another?"}, thread)
+
+
+def test_one_persons_approval_is_not_the_next_ones(server, write):
+    nodes = "a: {kind: generate, next: b}, b: {kind: human, next: {approved: c}}, c: {kind: human}"
+    write("graphs/g.yaml", f"nodes: {{{nodes}}}")
+    pipeline = moot.load("g", base_url=server.url)
+    paused = pipeline.resume(pipeline.invoke("Q?"), True)
+    assert (paused.stop_reason, paused.interrupt["node"]) == ("interrupted", "c")
+    result = pipeline.resume(paused, {"comment": "No \ud83d"})
+    assert (result.stop_reason, result.turns[-1]["text"]) == ("rejected", "No \ufffd")

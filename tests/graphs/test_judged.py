@@ -102,6 +102,13 @@ def test_rubric_scores_are_kept_and_can_decide(ask, server):
     assert (result.answer, result.turns[2]["data"]["scores"]) == ("1", scores)
 
 
+def test_a_criterion_is_read_in_any_case(ask, server):
+    scores = {"Affirmative": {"Logic": 2}, "Negative": {"Logic": 5}}
+    server.script = court(json.dumps({"decided": True, "scores": scores}))
+    result = ask("judged-debate:rubric=logic")
+    assert (result.answer, result.turns[2]["data"]["scores"]["negative"]) == ("2", {"logic": 5})
+
+
 def test_a_server_without_schemas_is_asked_without(ask, server):
     honest = court(FOR_NEGATIVE)
     server.script = lambda seen: (

@@ -2,7 +2,7 @@ import itertools
 import random
 
 import pytest
-from scripted import Fail, Say, answering, answers
+from scripted import Fail, Say, answering, answers, in_turn
 
 HEARD = {
     "full": {0: {1, 2, 3, 4}, 1: {0, 2, 3, 4}, 2: {0, 1, 3, 4}, 3: {0, 1, 2, 4}, 4: {0, 1, 2, 3}},
@@ -98,3 +98,39 @@ def test_template_syntax_in_questions_and_replies_stays_text(ask, server):
     ask("debate:agents=2,rounds=1", f"Q {odd}")
     assert f"Q {odd}" in server.seen[0].last
     assert f"{odd} mark" in server.seen[-1].last
+
+
+def test_sharing_only_answers_leaves_the_notes_whole(ask, server, write):
+    write(
+        "graphs/g.yaml",
+        """
+        nodes:
+          study: {kind: generate, writes: notes, prompt: cot, next: open}
+          open: {kind: generate, count: 2, next: talk}
+          talk: {kind: exchange, share: answers, reads: [study, positions]}
+        """,
+    )
+    note, _, peer, *_, last = ask("g").turns
+    sent = server.request_of(last).last
+    assert (note["text"] in sent, peer["text"] in sent) == (True, False)
+
+
+def test_key_points_do_not_vote(ask, write):
+    write(
+        "graphs/g.yaml",
+        """
+        nodes:
+          open: {kind: generate, count: 2, next: talk}
+          talk: {kind: exchange, share: key-points, next: tally}
+          tally: {kind: vote, reads: talk, next: {split: again}}
+          again: {kind: generate}
+        """,
+    )
+    result = ask("g")
+    assert (result.stop_reason, len(result.ballot)) == ("agreed", 2)
+
+
+def test_one_failed_call_among_locked_agents_does_not_end_the_run(ask, server):
+    server.script = in_turn("Answer: 1", "Answer: 1", "Answer: 2", Fail(400), "Answer: 1")
+    result = ask("debate-conformist:agents=3", concurrency=1)
+    assert (result.stop_reason, result.failed, result.votes) == ("rounds", 1, {"1": 3})

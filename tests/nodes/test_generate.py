@@ -70,9 +70,10 @@ def test_one_failed_agent_is_reported_and_the_others_go_on(ask, server):
     assert "HTTP 500" in result.turns[2]["error"]
 
 
-def test_identical_samples_draw_a_warning(ask, server):
+@pytest.mark.parametrize("graph", ["vote", "self-consistency", "parliament"])
+def test_identical_samples_draw_a_warning(ask, server, graph):
     server.script = lambda seen: "The same long reasoning. " * 10 + "\nAnswer: 3"
-    assert "identical text" in ask("vote").warnings[0]
+    assert "identical text" in ask(graph).warnings[0]
 
 
 def test_seats_read_notes_by_name(ask, server, write):

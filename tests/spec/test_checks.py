@@ -37,7 +37,10 @@ BROKEN = [
     ("version:\N{NO-BREAK SPACE}1\n" + OPEN, 2, "no-break spaces"),
     ("```yaml\n" + OPEN, 1, "Remove the"),
     ("nodes: {}", 1, "is empty"),
-    ("", 1, "key: value"),
+    ("", 1, "'nodes' is missing"),
+    ("- a", 1, "key: value"),
+    (OPEN + "  b: {kind: generate, models: {solvr: big}}", 3, "no seat has the agent 'solvr'. Did you"),
+    (OPEN + "  b: {kind: generate, vars: {name: Bob}}", 3, "sets 'name'"),
     ("a: " + "[" * 5000, 1, "nested more than"),
     (BOMB, 5, "aliases"),
 ]
@@ -82,6 +85,7 @@ def test_a_prompt_cannot_leave_the_sandbox(ask, server, write):
         ("debate:rounds=3,agents=4", (16, 16)),
         ("debate:until=agreed", (5, 15)),
         ("debate:rounds=0", (5, 5)),
+        ("debate:share=key-points", (25, 25)),
         ("refine", (2, 7)),
     ],
 )
@@ -113,6 +117,22 @@ def test_a_file_saved_on_windows_reads_the_same(workspace):
 def test_keywords_can_be_in_any_case(write):
     write("g.yaml", OPEN + "  b: {kind: Exchange, topology: RING}")
     assert load_spec("g.yaml", Workspace()).nodes["b"].node.topology == "ring"
+
+
+def test_a_node_can_be_named_by_a_number(write):
+    write("g.yaml", "nodes: {1: {kind: generate, next: 2}, 2: {kind: vote}}")
+    assert load_spec("g.yaml", Workspace()).nodes["1"].next == {"done": "2"}
+
+
+def test_a_typed_list_is_a_list(write):
+    write("g.yaml", "params: {focus: [], sizes: [1]}\n" + OPEN + "  b: {kind: critique, focus: $focus}")
+    spec = load_spec("g.yaml:focus=logic, style,sizes=[2,30]", Workspace())
+    assert (spec.nodes["b"].node.focus, spec.params["sizes"]) == (["logic", "style"], [2, 30])
+
+
+def test_an_empty_number_is_refused():
+    with pytest.raises(InputError, match="'count' is ''"):
+        load_spec("debate:agents=", Workspace())
 
 
 def test_references():

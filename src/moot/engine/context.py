@@ -177,7 +177,9 @@ class NodeContext(Counting):
     def ask_person(self, request: dict[str, Any], read: Callable[[Any], dict[str, Any]]) -> dict[str, Any]:
         if self._session.approve is not None:
             return read(self._session.approve)
-        store, key = self._services.store, digest("person", self.seed, self.task, request, self.visits)
+        # Unlike a call's, this key holds the node's name: one person's approval is not the next one's.
+        key = digest("person", self.seed, self.task, request, self.name, self.visits)
+        store = self._services.store
         if (reply := store.get_call(key)) is None:
             reply = read(interrupt({"node": self.name, "question": self.task["question"], **request}))
             store.put_call(key, reply)

@@ -24,9 +24,9 @@ def _text(content: Any) -> str:
     return "\n".join(part["text"] for part in content)
 
 
-def _messages(given: Sequence[Any]) -> list[Message]:
+def _messages(given: Sequence[Any] | BaseMessage) -> list[Message]:
     try:
-        converted = convert_to_openai_messages(given)
+        converted = convert_to_openai_messages([given] if isinstance(given, str | BaseMessage) else given)
     except (ValueError, NotImplementedError, KeyError, TypeError, AttributeError) as error:
         raise InputError(f"These are not chat messages: {str(error).splitlines()[0]}") from None
     messages: list[Message] = []
@@ -51,7 +51,7 @@ def _alternating(messages: list[Message]) -> list[Message]:
 
 
 def chat_fields(
-    given: Sequence[Any],
+    given: Sequence[Any] | BaseMessage,
     tools: Sequence[dict[str, Any]] = (),
     tool_choice: Any = None,
     schema: dict[str, Any] | None = None,
@@ -87,7 +87,7 @@ def task_fields(given: object) -> dict[str, Any]:
     if isinstance(given, PromptValue):
         return chat_fields(given.to_messages())
     if isinstance(given, BaseMessage | list | tuple):
-        return chat_fields([given] if isinstance(given, BaseMessage) else given)
+        return chat_fields(given)
     if isinstance(given, Mapping) and "messages" in given:
         return {
             **{key: value for key, value in given.items() if key != "messages"},

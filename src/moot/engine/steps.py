@@ -54,16 +54,12 @@ class Steps:
         services = self._services
         shelf = Shelf(services.workspace, as_tools(services.options.tools))
         spec = GraphSpec(
-            "steps",
-            Document("{}", "code"),
-            "",
-            self._kind,
-            {},
-            "",
-            {},
-            shelf.prompts,
-            shelf.agents,
-            shelf.tools,
+            name="steps",
+            document=Document("", "code"),
+            kind=self._kind,
+            prompts=shelf.prompts,
+            agents=shelf.agents,
+            tools=shelf.tools,
         )
         edges = dict(builder.edges)
         owners: dict[str, GraphSpec] = {}

@@ -28,6 +28,7 @@ def _view(turn: Turn) -> dict[str, Any]:
         "agent": turn["agent"],
         "node": turn["node"].rpartition("/")[2],
         "round": turn["round"],
+        "type": turn["type"],
         "text": spoken(turn),
         "answer": turn["answer"],
         "query": turn["data"].get("query"),

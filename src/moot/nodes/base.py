@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from importlib import import_module
 from importlib.metadata import entry_points
-from typing import Annotated, Any, ClassVar, TypeVar
+from typing import Annotated, Any, ClassVar, Self, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, model_validator
 
 from moot.nodes.context import Context
 from moot.nodes.planning import Branch, Shape, Site
@@ -89,6 +89,15 @@ class Node(Strict):
         return self.exits
 
     def needs_gold(self) -> bool:
+        """Whether it asks the oracle."""
+        return False
+
+    def needs_person(self) -> bool:
+        """Whether it pauses for a person."""
+        return False
+
+    def redacts(self) -> bool:
+        """Whether a run that stops before it must withhold its text."""
         return False
 
     def seat_names(self) -> list[str]:
@@ -111,6 +120,12 @@ class Speaking(Node):
     )
     max_tokens: int | None = Field(None, ge=1, description="The longest reply, in place of the agent's.")
     vars: dict[str, Any] = Field({}, description="More variables for the prompt.")
+
+    @model_validator(mode="after")
+    def _own_names(self) -> Self:
+        if taken := [name for name in self.vars if name in COMMON_VARIABLES or name in self.variables]:
+            raise ValueError(f"`vars` sets '{taken[0]}', which the node fills in itself. Rename it.")
+        return self
 
     def prompt_variables(self) -> set[str]:
         return {*COMMON_VARIABLES, *self.variables, *self.vars}

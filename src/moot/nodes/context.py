@@ -98,7 +98,10 @@ class Context(Protocol):
         """Never raises: a tool that fails gives broken evidence."""
 
     def ask_person(self, request: dict[str, Any], read: Callable[[Any], dict[str, Any]]) -> dict[str, Any]:
-        """Pause for a person's reply, unless the store has it. The node then runs again from its start."""
+        """Pause for a person's reply, unless the store has it. The node then runs again from its start.
+
+        Only for a kind whose `needs_person` says so. The person is shown the request's `text` and `message`.
+        """
 
     async def is_right(self, answer: str) -> bool:
         """Ask the oracle. Only for a kind whose `needs_gold` says so."""

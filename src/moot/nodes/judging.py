@@ -73,7 +73,8 @@ class Hearing:
         scores = {}
         for label, marks in given.items() if isinstance(given, dict) else ():
             if (name := self._name(label)) and isinstance(marks, dict):
-                read = {criterion: as_score(marks.get(criterion), BEST_SCORE) for criterion in self._rubric}
+                lowered = {key.strip().lower(): mark for key, mark in marks.items()}
+                read = {part: as_score(lowered.get(part.lower()), BEST_SCORE) for part in self._rubric}
                 scores[name] = {criterion: mark for criterion, mark in read.items() if mark is not None}
         return scores
 

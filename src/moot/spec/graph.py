@@ -36,15 +36,15 @@ class Placed(NodeSpec):
         return replace(problem, through=self.name.partition("/")[0])
 
 
-@dataclass
+@dataclass(kw_only=True)
 class GraphSpec:
     name: str  # as the user gave it, with its parameters
     document: Document
-    description: str
+    description: str = ""
     kind: Kind  # for a question that names none
-    params: dict[str, Any]
-    start: str
-    nodes: dict[str, NodeSpec]
+    params: dict[str, Any] = field(default_factory=dict)
+    start: str = ""
+    nodes: dict[str, NodeSpec] = field(default_factory=dict)
     # These three are shared with the graphs within it.
     prompts: Prompts
     agents: dict[str, Agent]
@@ -60,11 +60,11 @@ class GraphSpec:
 
     @property
     def needs_person(self) -> bool:
-        return any(placed.kind == "human" for placed in self.layout.values())
+        return any(placed.node.needs_person() for placed in self.layout.values())
 
     @property
     def redacts(self) -> bool:
-        return any(getattr(placed.node, "redact", False) for placed in self.layout.values())
+        return any(placed.node.redacts() for placed in self.layout.values())
 
     @property
     def models(self) -> set[str]:

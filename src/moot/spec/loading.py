@@ -50,14 +50,9 @@ def load_spec(
 ) -> GraphSpec:
     """Load `name:param=value,...` or a path. Raises InputError with every fault that it finds."""
     target, typed = split_reference(reference)
-    try:
-        path = workspace.locate("graphs", target)
-    except (OSError, RuntimeError) as error:  # a name too long for a file, or ~ before an unknown user
-        raise InputError(f"There is no file {target:.200} ({error!s:.60}). Correct the path.") from None
-    given = {**typed, **(params or {})}
-    label = ",".join(f"{key}={value}" for key, value in given.items())
+    path = workspace.locate("graphs", target)
     name = path.stem if target.endswith(path.suffix) else target
-    return build_spec(Document.read(path), f"{name}:{label}" if label else name, workspace, given, tools)
+    return build_spec(Document.read(path), name, workspace, {**typed, **(params or {})}, tools)
 
 
 def build_spec(
@@ -67,7 +62,9 @@ def build_spec(
     given: Mapping[str, Any],
     tools: Mapping[str, Tool] | None = None,
 ) -> GraphSpec:
-    spec = _Loader(document, Shelf(workspace, tools or {}), ()).load(name, given)
+    label = ",".join(f"{key}={value}" for key, value in given.items())
+    loader = _Loader(document, Shelf(workspace, tools or {}), ())
+    spec = loader.load(f"{name}:{label}" if label else name, given)
     spec.layout = lay_out(spec)
     spec.calls = call_bounds(spec)
     return spec
@@ -76,12 +73,12 @@ def build_spec(
 class _Loader:
     """Goes on after a fault where it can, so that one check reports them all."""
 
-    def __init__(self, document: Document, shared: Shelf, within: tuple[str, ...]) -> None:
-        self._document, self._shared, self._workspace = document, shared, shared.workspace
+    def __init__(self, document: Document, shelf: Shelf, within: tuple[str, ...]) -> None:
+        self._document, self._shelf, self._workspace = document, shelf, shelf.workspace
         self._within = (*within, document.file)
         self._file = document.validate(GraphFile)
         self._problems: list[Problem] = []
-        shared.nodes += len(self._file.nodes)
+        shelf.nodes += len(self._file.nodes)
 
     @contextmanager
     def _noting(self, place: Place) -> Iterator[None]:
@@ -93,12 +90,8 @@ class _Loader:
         except InputError as error:
             self._problems.append(self._document.problem(place, str(error)))
         # Past a limit, every node that follows would only be refused for the same reason.
-        shared = self._shared
-        if (
-            len(self._problems) >= MAX_PROBLEMS
-            or shared.substitution.spent
-            or shared.nodes > MAX_NESTED_NODES
-        ):
+        shelf = self._shelf
+        if len(self._problems) >= MAX_PROBLEMS or shelf.substitution.spent or shelf.nodes > MAX_NESTED_NODES:
             self._stop_on_problems()
 
     def _stop_on_problems(self) -> None:
@@ -109,20 +102,19 @@ class _Loader:
         file = self._file
         params = bind(name.partition(":")[0], file.params, given)
         start = file.start or next(iter(file.nodes))
-        shared = self._shared
+        shelf = self._shelf
         spec = GraphSpec(
-            name,
-            self._document,
-            file.description,
-            file.kind,
-            params,
-            start,
-            {},
-            shared.prompts,
-            shared.agents,
-            shared.tools,
+            name=name,
+            document=self._document,
+            description=file.description,
+            kind=file.kind,
+            params=params,
+            start=start,
+            runs=file.runs,
+            prompts=shelf.prompts,
+            agents=shelf.agents,
+            tools=shelf.tools,
         )
-        spec.runs = file.runs
         with self._noting(("start",)):
             self._target(start)
         for node_name in file.nodes:
@@ -138,9 +130,9 @@ class _Loader:
         return spec
 
     def _target(self, name: object) -> str:
-        if not isinstance(name, str) or name not in self._file.nodes:
+        if str(name) not in self._file.nodes:
             raise InputError(f"there is no node '{name}'. {suggest(name, self._file.nodes)}")
-        return name
+        return str(name)
 
     def _node(self, name: str, params: Mapping[str, Any]) -> NodeSpec:
         place = ("nodes", name)
@@ -148,7 +140,7 @@ class _Loader:
             raise InputError(
                 f"rename it: use letters, digits, - and _, and neither '{END}' nor '{POSITIONS}'."
             )
-        settings = self._shared.substitution.apply(self._file.nodes[name], params, self._document, place)
+        settings = self._shelf.substitution.apply(self._file.nodes[name], params, self._document, place)
         kind, wiring, kinds = settings.pop("kind", None), settings.pop("next", None), node_kinds()
         if not isinstance(kind, str) or (kind := kind if kind in kinds else kind.lower()) not in kinds:
             fault = "it has no `kind`" if kind is None else f"unknown kind '{kind}'"
@@ -172,8 +164,8 @@ class _Loader:
             raise InputError(
                 f"'{node.graph}' would contain itself. Name another graph, or loop with `repeat`."
             )
-        loader = _Loader(Document.read(path), self._shared, self._within)
-        if len(self._within) >= MAX_DEPTH or self._shared.nodes > MAX_NESTED_NODES:
+        loader = _Loader(Document.read(path), self._shelf, self._within)
+        if len(self._within) >= MAX_DEPTH or self._shelf.nodes > MAX_NESTED_NODES:
             raise InputError(
                 f"graphs can nest {MAX_DEPTH} deep, with {MAX_NESTED_NODES:,} nodes in all. Nest fewer."
             )
@@ -182,7 +174,7 @@ class _Loader:
 
     def _resolve(self, spec: GraphSpec, node: NodeSpec, reference: Reference) -> None:
         name = str(reference)
-        self._shared.fetch(reference, node.node)
+        self._shelf.fetch(reference, node.node)
         if isinstance(node.node, Subgraph):
             spec.children[node.name] = self._child(node.node)
         elif isinstance(reference, NodeReference) and name != POSITIONS:

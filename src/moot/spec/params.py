@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from moot.errors import InputError, suggest
+from moot.verdicts import as_flag
 from moot.workspace import Document
 from moot.workspace.documents import Place
 from moot.workspace.expansion import MAX_CHARACTERS, MAX_VALUES
@@ -40,16 +41,20 @@ def split_reference(reference: str) -> tuple[str, dict[str, str]]:
 
 
 def _typed(value: Any, default: Any) -> Any:
-    """Typed text as the kind of value that its default is, so that prompts see real numbers."""
+    """Typed text as the kind of value that its default is, so that prompts see real numbers and lists."""
     if not isinstance(value, str):
         return value
-    if value.lower() in ("", "null"):
+    # An empty number, as from an unset shell variable, is left to be refused.
+    if value.lower() == "null" or not (value or isinstance(default, int | float)):
         return None
     if isinstance(default, bool):
-        return {"true": True, "yes": True, "false": False, "no": False}.get(value.lower(), value)
+        return value if (flag := as_flag(value)) is None else flag
+    if isinstance(default, list):
+        parts = filter(None, map(str.strip, value.removeprefix("[").removesuffix("]").split(",")))
+        return [_typed(part, default[0] if default else "") for part in parts]
     if isinstance(default, int | float) and re.fullmatch(r"-?[0-9]{1,15}(\.[0-9]+)?", value):
         return float(value) if "." in value else int(value)
-    return value.removeprefix("[").removesuffix("]") if isinstance(default, list) else value
+    return value
 
 
 def bind(name: str, defaults: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:

@@ -11,7 +11,8 @@ from moot.state import Turn, lock_key
 
 
 def _answer_only(view: View) -> View:
-    return {**view, "text": view["answer"] or ""}
+    """Notes and evidence have no answer, and are shown whole."""
+    return {**view, "text": view["answer"] or ""} if view["type"] == "position" else view
 
 
 @node_kind("exchange")
@@ -60,8 +61,12 @@ class Exchange(Speaking):
             if not 1 <= seat <= shape.most:
                 raise Unfit(f"`edges` names seat {seat}, but the seats here run from 1 to {shape.most}.")
         least = 0 if shape.locked else min(shape.fewest, self.quorum or shape.fewest)
-        summaries = shape.most if self.share == "key-points" else 0
-        yield Branch("done", replace(shape, critiqued=False), least, shape.most + summaries)
+        most = shape.most
+        if self.share == "key-points":
+            # One more call for each position that someone reads: all of them, in any topology.
+            least += shape.fewest if shape.fewest > 1 and not (shape.locked or self.edges) else 0
+            most += shape.most
+        yield Branch("done", replace(shape, critiqued=False), least, most)
 
     def _heard(self, index: int, panel: list[Turn]) -> list[Turn]:
         if self.edges:
@@ -115,7 +120,9 @@ class Exchange(Speaking):
         }
         return {index: [notes.get(turn["seat"], turn) for turn in peers] for index, peers in heard.items()}
 
-    async def _in_turn(self, ctx: Context, panel: list[Turn], heard: dict[int, list[Turn]]) -> None:
+    async def _in_turn(
+        self, ctx: Context, panel: list[Turn], heard: dict[int, list[Turn]], *, vital: bool
+    ) -> None:
         said = [turn for turn in ctx.transcript.history() if "locked" not in turn["flags"]]
         for index, peers in heard.items():
             seats = {peer["seat"] for peer in peers}
@@ -126,7 +133,8 @@ class Exchange(Speaking):
                 for turn in said
                 if turn["seat"] in seats and turn["id"] not in known and not turn["error"]
             ]
-            said += await ctx.speak([self._speech(ctx, index, panel[index], news)], vital=index == max(heard))
+            speech = self._speech(ctx, index, panel[index], news)
+            said += await ctx.speak([speech], vital=vital and index == max(heard))
 
     async def run(self, ctx: Context) -> str:
         panel, heard = ctx.transcript.positions(), {}
@@ -136,13 +144,14 @@ class Exchange(Speaking):
             else:
                 heard[index] = self._heard(index, panel)
         ctx.locks = {key: hold for key, hold in ctx.locks.items() if hold["lasting"]}
+        vital = len(heard) == len(panel)  # a locked agent has answered, so the round cannot fail whole
         if self.order == "sequential":
-            await self._in_turn(ctx, panel, heard)
+            await self._in_turn(ctx, panel, heard, vital=vital)
             return "done"
         if self.share == "key-points":
             heard = await self._boil_down(ctx, heard)
         speeches = [self._speech(ctx, index, panel[index], peers) for index, peers in heard.items()]
-        replied = {turn["seat"] for turn in await ctx.speak(speeches, quorum=self.quorum)}
+        replied = {turn["seat"] for turn in await ctx.speak(speeches, quorum=self.quorum, vital=vital)}
         for index in heard:
             if panel[index]["seat"] not in replied:
                 self._keep(ctx, index, panel[index], panel[index], "late")

@@ -5,6 +5,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from moot.errors import suggest
 from moot.nodes.base import (
     MAX_AGENTS,
     AgentName,
@@ -71,6 +72,11 @@ class Generate(Speaking):
         if self.each and (self.writes != "notes" or self.seats or self.count > 1):
             raise ValueError(
                 "`each` has one agent write notes. Add `writes: notes`, with no `count` or `seats`."
+            )
+        roles = {seat.agent or self.agent for seat in self._seats()} | set(self.personas)
+        if strangers := [role for role in self.models if role not in roles]:
+            raise ValueError(
+                f"`models`: no seat has the agent '{strangers[0]}'. {suggest(strangers[0], roles)}"
             )
         if twice := [name for name, uses in Counter(self.seat_names()).items() if uses > 1]:
             raise ValueError(f"two seats are named '{twice[0]}'. Rename one.")

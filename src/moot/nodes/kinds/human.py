@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import Field
 
-from moot.answers import extract
+from moot.answers import extract, well_formed
 from moot.errors import InputError
 from moot.nodes.base import Node, node_kind
 from moot.nodes.context import Context, Entry, Speaker
@@ -16,7 +16,7 @@ from moot.verdicts import as_flag
 def read_reply(reply: Any) -> dict[str, Any]:
     """True or False, or a mapping with any of `approve`, `comment` and `edit`."""
     fields = reply if isinstance(reply, Mapping) else {"approve": reply}
-    edit, comment = str(fields.get("edit") or "").strip(), str(fields.get("comment") or "").strip()
+    edit, comment = (well_formed(str(fields.get(key) or "")).strip() for key in ("edit", "comment"))
     approve = as_flag(fields.get("approve", bool(edit) if edit or comment else None))
     if approve is None or set(fields) - {"approve", "comment", "edit"}:
         raise InputError('Reply with True, False, {"comment": "what is wrong"} or {"edit": "the new text"}.')
@@ -33,6 +33,9 @@ class Human(Node):
     exits = ("approved", "rejected")
 
     message: str = Field("Is this answer acceptable?", description="What the person is asked.")
+
+    def needs_person(self) -> bool:
+        return True
 
     def plan(self, shape: Shape, site: Site) -> Iterator[Branch]:
         shape.need_positions()

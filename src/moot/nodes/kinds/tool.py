@@ -50,6 +50,9 @@ class UseTool(Node):
             )
         return self
 
+    def redacts(self) -> bool:
+        return self.redact
+
     def plan(self, shape: Shape, site: Site) -> Iterator[Branch]:
         if self.compare or not (self.each or self.reads or self.input == "question"):
             shape.need_positions()

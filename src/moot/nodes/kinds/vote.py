@@ -3,7 +3,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from moot.nodes.base import Node, NodeNames, node_kind
+from moot.nodes.base import POSITIONS, Node, NodeNames, node_kind
 from moot.nodes.context import Context
 from moot.nodes.planning import Branch, Shape, Site
 
@@ -30,7 +30,9 @@ class Vote(Node):
         yield from (Branch(name, shape) for name in self.exits)
 
     async def run(self, ctx: Context) -> str:
-        ballot = ctx.read(self.reads) if self.reads else ctx.transcript.positions()
+        turns = ctx.read(self.reads or [POSITIONS])
+        # An exchange that shares key points leaves notes among its turns.
+        ballot = [turn for turn in turns if turn["type"] == "position"] or turns
         if self.among == "auto":
             ballot = [turn for turn in ballot if "hub" in turn["flags"]] or ballot
         tally = await ctx.tally(ballot)

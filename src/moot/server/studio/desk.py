@@ -1,11 +1,12 @@
 """What the studio's routes share."""
 
+import json
 import threading
 from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import Depends, Request
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 from moot.models.options import Options
 from moot.server.guard import Refusal
@@ -20,7 +21,20 @@ MOST_RUNNING = 16
 MOST_REMEMBERED = 100
 
 
-class Draft(BaseModel):
+class Body(BaseModel):
+    """A request's JSON. Half a character in it would be kept with a run, and break every reply that shows it."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _whole_characters(cls, given: Any) -> Any:
+        try:
+            json.dumps(given, ensure_ascii=False, default=str).encode()
+        except UnicodeEncodeError:
+            raise ValueError("it holds half a character, such as a cut emoji. Remove that") from None
+        return given
+
+
+class Draft(Body):
     """A graph as it stands in the editor, saved or not."""
 
     name: str = Field(max_length=200)
@@ -32,9 +46,7 @@ class Draft(BaseModel):
         return f"{self.name}.yaml"
 
     def spec(self, workspace: Workspace) -> GraphSpec:
-        label = ",".join(f"{key}={value}" for key, value in self.params.items())
-        name = f"{self.name}:{label}" if label else self.name
-        return build_spec(Document(self.text, self.file), name, workspace, self.params)
+        return build_spec(Document(self.text, self.file), self.name, workspace, self.params)
 
 
 class Desk:
