@@ -1,3 +1,5 @@
+import json
+
 import httpx
 import pytest
 from serving import serving
@@ -49,6 +51,34 @@ def test_nothing_is_written_outside_the_four_folders(api, workspace, path):
 
 def test_data_outside_the_workspace_is_not_read(api):
     assert api.post("/estimate", json={"data": "../q.csv", "graphs": ["vote"]}).status_code == 403
+
+
+@pytest.mark.parametrize("data", ["a\0.csv", "~no-such-user/a.csv", "a" * 300], ids=["NUL", "~", "long"])
+def test_a_data_path_that_cannot_be_looked_for_is_bad_input(api, data):
+    reply = api.post("/estimate", json={"data": data, "graphs": ["vote"]})
+    assert (reply.status_code, "Correct the path" in reply.text) == (400, True)
+
+
+def test_half_a_character_in_a_file_is_a_problem_of_that_file(api, write):
+    text = r'{"\ud83d": 1, "\ud83d": 2}'
+    (problem,) = api.post("/check", json={"name": "g", "text": text}).json()["problems"]
+    assert "duplicate key" in problem["message"]
+    write("graphs/g.yaml", text)
+    graphs = {row["name"]: row for row in api.get("/library").json()["graphs"]}
+    assert graphs["g"]["description"].startswith("Broken")
+
+
+def test_half_a_character_in_a_request_starts_no_run(api):
+    draft = {"name": "g", "text": "params: {p: a}\nnodes: {a: {kind: generate}}", "params": {"p": "\ud83d"}}
+    body = json.dumps({"draft": draft, "task": {"question": "Q?"}})
+    reply = api.post("/runs", content=body, headers={"Content-Type": "application/json"})
+    assert (reply.status_code, "half a character" in reply.text) == (400, True)
+    assert api.get("/runs").json() == {"runs": []}
+
+
+def test_an_upload_with_a_long_name_in_wide_letters_is_kept(api):
+    reply = api.post("/uploads", params={"name": "問" * 110 + ".csv"}, content="question,answer\n1+1?,2\n")
+    assert reply.json()["name"] == f"experiments/data/{'問' * 66}.csv"
 
 
 def test_a_change_on_disk_is_noticed_and_never_overwritten(api, workspace):

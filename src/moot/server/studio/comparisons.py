@@ -8,7 +8,7 @@ from typing import Any, Literal
 from fastapi import APIRouter, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import FileResponse, HTMLResponse
-from pydantic import BaseModel
+from pydantic import Field
 
 from moot import loop
 from moot.errors import InputError
@@ -18,23 +18,24 @@ from moot.experiments.experiment import Experiment, report_folder
 from moot.experiments.file import ExperimentFile
 from moot.experiments.plan import Plan, base_of, make_plan
 from moot.server.guard import Refusal
-from moot.server.studio.desk import AtDesk, Desk
+from moot.server.studio.desk import AtDesk, Body, Desk
 from moot.server.studio.files import inside, write
 from moot.server.studio.jobs import ExperimentJob
 from moot.server.studio.library import UPLOADS
 from moot.server.studio.runs import find
 from moot.workspace import Document, Workspace
 from moot.workspace.documents import validated
+from moot.workspace.folders import typed_path
 
 router = APIRouter()
 
 _TABLE = re.compile(r"(.+?)((?:\.(?:csv|tsv|xlsx|json|jsonl|parquet))(?:\.gz)?)", re.IGNORECASE)
 
 
-class Comparison(BaseModel):
+class Comparison(Body):
     data: str | None = None
     experiment: str | None = None
-    graphs: list[str] = []
+    graphs: list[str] = Field([])
     limit: int | None = None
     model: str | None = None
     baseline: bool = True
@@ -44,7 +45,9 @@ class Comparison(BaseModel):
 def _keep_upload(workspace: Workspace, name: str, content: bytes) -> dict[str, Any]:
     if not (match := _TABLE.fullmatch(name[-120:])):
         raise InputError("Upload a .csv, .tsv, .xlsx, .json, .jsonl or .parquet file.")
-    stem, suffix = re.sub(r"[^\w-]+", "-", match[1]).strip("-") or "questions", match[2].lower()
+    # A file's name is limited in bytes, of which a letter can take four.
+    stem = re.sub(r"[^\w-]+", "-", match[1]).encode()[:200].decode(errors="ignore").strip("-") or "questions"
+    suffix = match[2].lower()
     path = workspace.root / UPLOADS / f"{stem}{suffix}"
     if stem in SOURCES or (inside(workspace, "experiments", path).exists() and path.read_bytes() != content):
         path = path.with_name(f"{stem}-{hashlib.sha256(content).hexdigest()[:6]}{suffix}")
@@ -87,9 +90,7 @@ def _plan(workspace: Workspace, asked: Comparison, model: str | None) -> Plan:
     for entry in file.graphs:
         workspace.find("graphs", entry.graph.partition(":")[0])
     for source in (spec.file or spec.source for spec in file.data):
-        if source not in SOURCES and not (base / Path(source).expanduser()).resolve().is_relative_to(
-            workspace.root
-        ):
+        if source not in SOURCES and not typed_path(source, base).resolve().is_relative_to(workspace.root):
             raise Refusal(403, f"{source} is outside the workspace. Upload it, or use `moot run`.")
     return make_plan(asked.experiment or Path(asked.data or "").stem, file, workspace, base, model)
 

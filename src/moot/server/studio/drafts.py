@@ -6,27 +6,27 @@ from pathlib import Path
 from typing import Any, Literal
 
 from fastapi import APIRouter
-from pydantic import BaseModel
+from pydantic import Field
 
 from moot import loop
 from moot.engine.rehearsal import first_messages
 from moot.errors import FileError, InputError, Problem
 from moot.export import FORMATS
-from moot.server.studio.desk import AtDesk, Draft
-from moot.server.studio.files import Folder, checked_name
+from moot.server.studio.desk import AtDesk, Body, Draft
+from moot.server.studio.files import Folder, checked_name, write
 from moot.workspace import FOLDERS
 
 router = APIRouter()
 
 
-class Previewing(BaseModel):
+class Previewing(Body):
     draft: Draft
     node: str
     task: dict[str, Any]
-    edits: dict[Folder, dict[str, str]] = {}
+    edits: dict[Folder, dict[str, str]] = Field({})
 
 
-class Exporting(BaseModel):
+class Exporting(Body):
     draft: Draft
     format: Literal["mermaid", "python"]
 
@@ -55,9 +55,8 @@ def preview(desk: AtDesk, asked: Previewing) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as scratch:
         for folder, edits in asked.edits.items():
             for name, text in edits.items():
-                path = Path(scratch, folder, checked_name(name).replace("/", " ") + FOLDERS[folder][-1])
-                path.parent.mkdir(exist_ok=True)
-                path.write_text(text, encoding="utf-8", errors="replace")
+                path = Path(scratch, folder, checked_name(name) + FOLDERS[folder][-1])
+                write(path, text.encode())
                 workspace.files(folder)[name] = path
         try:
             spec = asked.draft.spec(workspace)

@@ -13,7 +13,7 @@ from moot.server.guard import Refusal
 from moot.server.studio.desk import AtDesk
 from moot.workspace import FOLDERS, Workspace
 from moot.workspace.documents import MAX_BYTES, read_text
-from moot.workspace.folders import LIBRARY
+from moot.workspace.folders import built_in
 
 router = APIRouter()
 
@@ -59,10 +59,10 @@ def write(path: Path, content: bytes) -> None:
 def _opened(workspace: Workspace, folder: str, name: str) -> dict[str, Any]:
     if checked_name(name) not in workspace.files(folder):
         raise Refusal(404, f"There is no '{name}' in {folder}.")
-    path, original = workspace.find(folder, name), LIBRARY / folder / f"{name}{FOLDERS[folder][-1]}"
-    read_text(
-        path if path == original else inside(workspace, folder, path)
-    )  # refuses what is too large or not text
+    path, original = workspace.find(folder, name), built_in(folder, name)
+    if path != original:
+        inside(workspace, folder, path)
+    read_text(path)  # refuses what is too large or not text
     content = path.read_bytes()
     return {
         "text": content.decode(),

@@ -4,14 +4,13 @@ import secrets
 from typing import Any
 
 from fastapi import APIRouter
-from pydantic import BaseModel
 
 from moot.engine import Pipeline
 from moot.engine.services import Services
 from moot.errors import InputError
 from moot.nodes.kinds.human import read_reply
 from moot.server.guard import Refusal
-from moot.server.studio.desk import AtDesk, Desk, Draft
+from moot.server.studio.desk import AtDesk, Body, Desk, Draft
 from moot.server.studio.jobs import AskJob, ExperimentJob, Job
 from moot.server.studio.views import ask_view, entry, experiment_view, turns_of
 from moot.store import StoredRun
@@ -23,7 +22,7 @@ router = APIRouter()
 NEWEST_RUNS = 200
 
 
-class Asking(BaseModel):
+class Asking(Body):
     draft: Draft
     task: dict[str, Any]
     model: str | None = None
