@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from string import ascii_uppercase
-from typing import Any
+from typing import Any, cast
 
 from moot.answers import KINDS, Kind
 from moot.errors import InputError, suggest
@@ -35,9 +35,8 @@ def make_task(given: object, default_kind: Kind = "auto") -> Task:
         raise InputError("A choice is empty. Fill it in or remove it.")
     if not isinstance(tests := fields.get("tests") or None, str | None):
         raise InputError("`tests` must be the text of a Python file of tests.")
-    if (chat := fields.get("chat")) is not None and not (
-        isinstance(chat, dict) and set(chat) == set(Chat.__annotations__)
-    ):
+    chat = fields.get("chat")
+    if chat is not None and not (isinstance(chat, dict) and set(chat) == set(Chat.__annotations__)):
         raise InputError("`chat` is for Moot's own use. Give a conversation as `messages`.")
     texts = (question, *choices, tests or "")
     if sum(map(len, texts)) > MAX_QUESTION_CHARACTERS:
@@ -53,5 +52,5 @@ def make_task(given: object, default_kind: Kind = "auto") -> Task:
         "kind": kind,
         "choices": choices,
         "tests": tests,
-        "chat": chat,
+        "chat": cast(Chat | None, chat),
     }

@@ -15,7 +15,7 @@ from moot.engine.context import NO_GOLD, NodeContext
 from moot.engine.gold import Gold
 from moot.engine.services import TESTS_TOOL, Services
 from moot.engine.session import SESSION, Halted, Session
-from moot.errors import InputError
+from moot.errors import InputError, RunError
 from moot.spec import GraphSpec, Placed
 from moot.spec.flow import MAX_POINTS
 from moot.state import State, merge
@@ -85,6 +85,11 @@ class Step(Runnable[State, State]):
         session.observer.node_started(context.name)
         try:
             span["exit"] = exit_name = await self._node.node.run(context)
+            if exit_name not in self._node.next:
+                raise RunError(
+                    f"The node '{context.name}' ended with {exit_name!r}, which is no exit of the kind '{self._node.kind}'. "
+                    f"Have its `run` return one of: {', '.join(self._node.next)}."
+                )
             if self._node.next[exit_name] is None:
                 await context.finish()
             return {**context.update(), "exit": exit_name}

@@ -14,8 +14,8 @@ from moot.engine.services import Services, as_tools
 from moot.errors import InputError, suggest
 from moot.models.options import Options
 from moot.nodes import Node, node_kinds
-from moot.nodes.base import references
 from moot.nodes.kinds.graph import START, Subgraph
+from moot.nodes.references import references
 from moot.spec import GraphSpec, Placed
 from moot.spec.shelf import Shelf
 from moot.state import State

@@ -1,8 +1,10 @@
 """Node kinds, and what it takes to write one. See docs/extending.md."""
 
-from moot.nodes.base import AgentName, Node, NodeName, PromptName, Speaking, ToolName, node_kind, node_kinds
+from moot.nodes.base import Node, Speaking
 from moot.nodes.context import Context, Entry, Speaker, Speech
 from moot.nodes.planning import Branch, Shape, Site, Unfit
+from moot.nodes.references import AgentName, NodeName, PromptName, ToolName
+from moot.nodes.registry import node_kind, node_kinds
 
 __all__ = [
     "AgentName",

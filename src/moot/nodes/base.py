@@ -1,17 +1,14 @@
 """A node kind is one class: its settings, its exits, what it can cost and what it does."""
 
-import pkgutil
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache
-from importlib import import_module
-from importlib.metadata import entry_points
-from typing import Annotated, Any, ClassVar, Self, TypeVar
+from collections.abc import Iterable
+from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from moot.nodes.context import Context
 from moot.nodes.planning import Branch, Shape, Site
+from moot.nodes.references import AgentName, NodeName
 from moot.workspace import Strict
 
 MAX_AGENTS = 200
@@ -24,25 +21,6 @@ COMMON_VARIABLES = frozenset(
 )
 
 
-class Reference(str):
-    """A setting that names something else, which the checker then looks for."""
-
-
-class AgentReference(Reference): ...
-
-
-class PromptReference(Reference): ...
-
-
-class NodeReference(Reference): ...
-
-
-class ToolReference(Reference): ...
-
-
-class GraphReference(Reference): ...
-
-
 def _as_list(value: object) -> object:
     """One name, or several with commas between them, as a command line gives them."""
     names = [name.strip() for name in value.split(",") if name.strip()] if isinstance(value, str) else value
@@ -51,23 +29,9 @@ def _as_list(value: object) -> object:
     return names
 
 
-AgentName = Annotated[str, AfterValidator(AgentReference), Field(json_schema_extra={"format": "agent"})]
-PromptName = Annotated[str, AfterValidator(PromptReference), Field(json_schema_extra={"format": "prompt"})]
-NodeName = Annotated[str, AfterValidator(NodeReference), Field(json_schema_extra={"format": "node"})]
-ToolName = Annotated[str, AfterValidator(ToolReference), Field(json_schema_extra={"format": "tool"})]
-GraphName = Annotated[str, AfterValidator(GraphReference), Field(json_schema_extra={"format": "graph"})]
 Names = Annotated[list[str], BeforeValidator(_as_list)]
 AgentNames = Annotated[list[AgentName], BeforeValidator(_as_list)]
 NodeNames = Annotated[list[NodeName], BeforeValidator(_as_list)]
-
-
-def references(value: object, place: tuple[str | int, ...] = ()) -> Iterator[tuple[Any, Reference]]:
-    """Every name within a node's settings, with its place."""
-    if isinstance(value, Reference):
-        yield place, value
-    elif isinstance(value, BaseModel | list):
-        for key, part in enumerate(value) if isinstance(value, list) else value:
-            yield from references(part, (*place, key))
 
 
 class Node(Strict):
@@ -129,32 +93,3 @@ class Speaking(Node):
 
     def prompt_variables(self) -> set[str]:
         return {*COMMON_VARIABLES, *self.variables, *self.vars}
-
-
-_KINDS: dict[str, type[Node]] = {}
-NodeClass = TypeVar("NodeClass", bound=type[Node])
-
-
-def node_kind(name: str) -> Callable[[NodeClass], NodeClass]:
-    """Make a class usable in graph files as `kind: name`."""
-
-    def register(kind: NodeClass) -> NodeClass:
-        _KINDS[name] = kind
-        return kind
-
-    return register
-
-
-@cache
-def _import_kinds() -> None:
-    package = import_module("moot.nodes.kinds")
-    for module in pkgutil.iter_modules(package.__path__):
-        import_module(f"{package.__name__}.{module.name}")
-    for entry in entry_points(group="moot.nodes"):
-        entry.load()
-
-
-def node_kinds() -> dict[str, type[Node]]:
-    """Every kind: Moot's own, and those that other packages add through the `moot.nodes` entry point."""
-    _import_kinds()
-    return _KINDS

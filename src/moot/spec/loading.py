@@ -11,13 +11,9 @@ from pydantic import Field
 from moot.answers import Kind
 from moot.errors import FileError, InputError, Problem, suggest
 from moot.nodes import node_kinds
-from moot.nodes.base import (
-    POSITIONS,
-    NodeReference,
-    Reference,
-    references,
-)
+from moot.nodes.base import POSITIONS
 from moot.nodes.kinds.graph import Subgraph
+from moot.nodes.references import NodeReference, Reference, references
 from moot.spec.flow import call_bounds, check_reach, reachable
 from moot.spec.graph import GraphSpec, NodeSpec
 from moot.spec.layout import lay_out

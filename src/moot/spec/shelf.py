@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from moot.nodes import Node
-from moot.nodes.base import AgentReference, PromptReference, Reference, ToolReference
+from moot.nodes.references import AgentReference, PromptReference, Reference, ToolReference
 from moot.spec.params import Substitution
 from moot.tools.base import Tool
 from moot.tools.declared import read_tool

@@ -4,9 +4,11 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from moot.nodes.base import PromptName, Speaking, node_kind
+from moot.nodes.base import Speaking
 from moot.nodes.context import Context, Entry, Speaker, Speech, View
 from moot.nodes.planning import Branch, Shape, Site, Unfit
+from moot.nodes.references import PromptName
+from moot.nodes.registry import node_kind
 from moot.state import Turn, lock_key
 
 

@@ -3,9 +3,11 @@ from typing import Any
 
 from pydantic import Field
 
-from moot.nodes.base import GraphName, Node, node_kind
+from moot.nodes.base import Node
 from moot.nodes.context import Context
 from moot.nodes.planning import Branch, Shape, Site
+from moot.nodes.references import GraphName
+from moot.nodes.registry import node_kind
 
 # The two ways into the inner graph, whose nodes are laid out after this one as `node/inner`.
 START, INHERIT = "start", "inherit"

@@ -6,9 +6,10 @@ from pydantic import Field
 
 from moot.answers import extract, well_formed
 from moot.errors import InputError
-from moot.nodes.base import Node, node_kind
+from moot.nodes.base import Node
 from moot.nodes.context import Context, Entry, Speaker
 from moot.nodes.planning import Branch, Shape, Site
+from moot.nodes.registry import node_kind
 from moot.transcript import spoken
 from moot.verdicts import as_flag
 

@@ -4,10 +4,12 @@ from typing import Literal
 
 from pydantic import Field
 
-from moot.nodes.base import AgentName, Names, PromptName, Speaking, node_kind
+from moot.nodes.base import Names, Speaking
 from moot.nodes.context import Context, Entry, Speaker, Speech
 from moot.nodes.judging import Hearing
 from moot.nodes.planning import Branch, Shape, Site
+from moot.nodes.references import AgentName, PromptName
+from moot.nodes.registry import node_kind
 from moot.state import Turn
 
 

@@ -3,9 +3,10 @@ from typing import Literal
 
 from pydantic import Field
 
-from moot.nodes.base import MAX_ROUNDS, Node, node_kind
+from moot.nodes.base import MAX_ROUNDS, Node
 from moot.nodes.context import Context
 from moot.nodes.planning import Branch, Shape, Site, Unfit
+from moot.nodes.registry import node_kind
 from moot.transcript import spoken
 
 

@@ -5,9 +5,11 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from moot.nodes.base import AgentName, PromptName, Speaking, ToolName, node_kind
+from moot.nodes.base import Speaking
 from moot.nodes.context import Context, Entry, Speaker, Speech
 from moot.nodes.planning import Branch, Shape, Site
+from moot.nodes.references import AgentName, PromptName, ToolName
+from moot.nodes.registry import node_kind
 from moot.state import Turn
 from moot.transcript import spoken
 from moot.verdicts import object_schema, read_rating

@@ -3,9 +3,10 @@ from typing import Literal
 
 from pydantic import Field
 
-from moot.nodes.base import POSITIONS, Node, NodeNames, node_kind
+from moot.nodes.base import POSITIONS, Node, NodeNames
 from moot.nodes.context import Context
 from moot.nodes.planning import Branch, Shape, Site
+from moot.nodes.registry import node_kind
 
 
 @node_kind("vote")
