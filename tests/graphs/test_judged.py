@@ -95,6 +95,19 @@ def test_a_blind_judge_hears_both_orders_and_must_agree_with_itself(ask, server)
     assert (result.calls, result.turns[-1]["flags"]) == (6, ["fallback", "orders-differ"])
 
 
+def test_a_blind_judges_overlong_debate_is_shortened_too(ask, server):
+    def script(seen):
+        if "impartial judge" not in seen.messages[0]["content"]:
+            return f"The negative side errs. {'Again. ' * 400}{seen.mark}\nAnswer: 1"
+        if len(seen.text) > 5000:
+            return Fail(400, "This model's maximum context length is 1000 tokens.")
+        return '{"decided": true, "winner": "Debater A", "answer": "1"}'
+
+    server.script = script
+    result = ask("judged-debate:blind=true")
+    assert (result.stop_reason, result.turns[2]["flags"]) == ("decided", ["shortened"])
+
+
 def test_rubric_scores_are_kept_and_can_decide(ask, server):
     scores = {"affirmative": {"logic": 5}, "negative": {"logic": 2}}
     server.script = court(json.dumps({"decided": "yes", "scores": scores}))

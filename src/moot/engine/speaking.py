@@ -10,6 +10,7 @@ from typing import Any
 
 from moot.engine.session import Session
 from moot.engine.shortening import shorten
+from moot.engine.wording import view_of
 from moot.errors import BudgetError, CallError, ContextOverflow, EndpointError, MootError
 from moot.models.backend import Backend
 from moot.models.calls import Call, Reply, Request
@@ -98,7 +99,10 @@ class Voice:
         return [turns.get(shown) or self._transcript[shown] for turn in thread for shown in turn["shown"]]
 
     def _shorten(self, utterance: Utterance, most_tokens: int) -> bool:
-        quotes = [spoken(turn) for turn in self._heard(utterance)]
+        heard = self._heard(utterance)
+        quotes = [spoken(turn) for turn in heard]
+        if mask := utterance.speech.mask:  # a blind judge is shown other text than was spoken
+            quotes = [text for turn in heard for text in (spoken(turn), mask(view_of(turn))["text"])]
         if shorter := shorten(utterance.request, quotes, most_tokens, self._task["question"]):
             utterance.request = shorter
             utterance.turn["flags"] = list(dict.fromkeys([*utterance.turn["flags"], "shortened"]))

@@ -22,7 +22,7 @@ def lettered(choices: Sequence[str]) -> list[dict[str, str]]:
     return [{"letter": ascii_uppercase[i], "text": text} for i, text in enumerate(choices)]
 
 
-def _view(turn: Turn) -> dict[str, Any]:
+def view_of(turn: Turn) -> dict[str, Any]:
     """What a prompt may know of a turn. Its author's own messages and thinking are not part of it."""
     return {
         "agent": turn["agent"],
@@ -69,7 +69,7 @@ def compose(
     }
     mask = speech.mask or dict
     views = {
-        name: [mask(_view(turn)) for turn in value] if isinstance(value, Sequence) else mask(_view(value))
+        name: [mask(view_of(turn)) for turn in value] if isinstance(value, Sequence) else mask(view_of(value))
         for name, value in quotes.items()
     }
     fresh = speech.follows is None
