@@ -103,3 +103,14 @@ def test_a_new_worker_waits_for_a_server_that_went_down_with_the_old_one(clean, 
             actor.die()
 
     assert results(on_actors(before, "--concurrency", 4).json) == clean
+
+
+@pytest.mark.parametrize(
+    ("death", "fix"), [(OutOfMemoryError("Low."), "lower --workers"), (ActorDiedError(), "on every node")]
+)
+def test_workers_that_cannot_start_end_the_run_with_the_fix(on_actors, death, fix):
+    async def before(actor, method):
+        actor.die(death)
+
+    ran = on_actors(before)
+    assert (ran.status, fix in ran.json["error"]) == (1, True)

@@ -65,6 +65,15 @@ def _briefing(experiment: Experiment) -> Briefing:
     )
 
 
+def _cannot_start(death: BaseException) -> RunError:
+    if isinstance(death, OutOfMemoryError):
+        return RunError(
+            "Ray kills each worker that starts, for want of memory. Free some, or lower --workers."
+        )
+    cause = str(death).strip().rpartition("\n")[2]
+    return RunError(f"Ray cannot start a worker ({cause}). Install Moot with the extra `ray` on every node.")
+
+
 class Driver:
     def __init__(self, experiment: Experiment, workers: int) -> None:
         self._budget, self._gateway = experiment.budget, experiment.services.gateway
@@ -145,10 +154,7 @@ class Driver:
             except* _LOST as died:
                 deaths += 1
                 if deaths >= MOST_DEATHS:
-                    cause = str(died.exceptions[0]).strip().rpartition("\n")[2]
-                    raise RunError(
-                        f"Ray cannot start a worker ({cause}). Install Moot with the extra `ray` on every node."
-                    ) from None
+                    raise _cannot_start(died.exceptions[0]) from None
                 log.warning(
                     "A worker was lost. Its questions go on elsewhere, from the calls that are stored."
                 )
