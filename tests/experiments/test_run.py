@@ -7,9 +7,11 @@ import threading
 
 import pytest
 from scripted import Fail, Say, answering
+from troubled import running
 
 from moot.experiments.file import ExperimentFile
 from moot.spec import load_spec
+from moot.store import Store, StoreAway
 from moot.workspace import Document, Workspace
 
 
@@ -287,3 +289,81 @@ def test_labels_costs_and_agreement_follow_what_really_ran(cli, data, write):
     assert (summary["simulated"], summary["questions"], "simulated" in cot["sentence"]) == (True, 8, True)
     assert (cot["cost_versus_cot"], other_cot["cost_versus_cot"], cot["agreement"]) == (1, 1, None)
     assert rerank["agreement"] == rerank["rounds"][-1]["agreement"] < 1
+
+
+def rating(reply):
+    return lambda seen: reply if "score" in seen.text else "Answer: 1"
+
+
+def test_the_rater_is_asked_about_many_questions_at_once(run, server, data):
+    command = ("--data", data(8), "-g", "vote:agents=1", "--no-baseline")
+    run(*command)
+    server.script, server.most_in_flight = lambda seen: Say('{"score": 7}', delay=0.5), 0
+    (graph,) = run(*command, "--scorer", "rater").json["graphs"]
+    assert (graph["accuracy"], server.most_in_flight) == (0.7, 8)
+
+
+@pytest.mark.parametrize(
+    ("reply", "flags", "status", "words"),
+    [
+        ('{"score": 7}', ["--max-calls", 5], 1, "3 answer(s) went unrated: The budget"),
+        (Fail(400), [], 1, "4 answer(s) went unrated"),
+        (Fail(401), [], 1, "OPENAI_API_KEY"),
+        ("Hmm.", [], 0, "No rating could be read"),
+    ],
+)
+def test_ratings_that_are_missing_are_told_of(run, cli, server, data, reply, flags, status, words):
+    server.script = rating(reply)
+    ran = run("--data", data(4), "-g", "vote:agents=1", "--no-baseline", "--scorer", "rater", *flags)
+    assert (ran.status, words in ran.err) == (status, True)
+    assert cli("report", "--json").json["warnings"] == ran.json["warnings"]
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
+def test_a_run_that_is_stopped_while_it_scores_is_not_left_as_running(workspace, server, data, ending):
+    scoring = threading.Event()
+    server.script = lambda seen: "Answer: 1" if not seen.index else scoring.set() or Say(delay=600)
+    argv = ["run", "--data", str(data(1)), "-g", "vote:agents=1", "--no-baseline", "--scorer", "rater"]
+    with running([*argv, "--base-url", server.url]) as process:
+        assert scoring.wait(120)
+        process.send_signal(ending)
+        assert process.wait(60) == 130
+    assert Store(workspace / ".moot").run().status == "cancelled"
+
+
+def test_scoring_waits_for_a_store_that_is_away(run, data, monkeypatch):
+    page, faults = Store.page, [StoreAway("It is away.")]
+
+    def away_once(*given):
+        if faults:
+            raise faults.pop()
+        return page(*given)
+
+    monkeypatch.setattr(Store, "page", away_once)
+    assert (run("--data", data(), "-g", "vote").status, faults) == (0, [])
+
+
+@pytest.mark.parametrize("column", ["id", "answer", "note"])
+def test_half_a_surrogate_pair_in_the_data_does_not_cost_the_report(run, data, column):
+    assert run("--data", data(1, **{column: "a\ud83d"}), "-g", "vote").status == 0
+
+
+def test_tests_that_no_task_can_hold_are_refused_with_their_line(run, server, data):
+    ran = run("--data", data(1, answer=None, tests="assert f('\ud83d')"), "-g", "vote")
+    assert (ran.status, "q.jsonl:1" in ran.err) == (2, True)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="/dev/full is Linux's")
+@pytest.mark.parametrize("flag", ["-o", "--csv", "--plot"])
+def test_a_report_that_finds_no_room_names_its_file(run, cli, data, flag):
+    run("--data", data(1), "-g", "vote")
+    ran = cli("report", flag, "/dev/full")
+    assert (ran.status, "Cannot write /dev/full: No space" in ran.err) == (2, True)
+
+
+def test_long_names_break_between_their_parts_and_leave_the_figures_whole(cli, data, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    table = cli("run", "--data", data(2), "-m", "sim", "-g", "debate-then-refine:revisions=1").out
+    first, second, third = table.splitlines()[4:7]
+    assert (first.split()[0], first.endswith("unclear")) == ("debate-then-", True)
+    assert (second.rstrip(), third.rstrip()) == ("  refine:", "  revisions=1")

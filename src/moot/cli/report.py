@@ -3,12 +3,15 @@
 import json
 import webbrowser
 from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from moot import loop
 from moot.cli.tables import print_summary, print_table
 from moot.errors import InputError
 from moot.experiments.experiment import report_folder, score_again, stored_experiment
+from moot.experiments.grading import DEFAULT_EXTRACTOR
 from moot.experiments.ratings import read_sheet, write_sheet
 from moot.experiments.report import cost_plot_svg, render_html, write_rows_csv
 from moot.experiments.scoring import Scored, stored_rows
@@ -16,15 +19,25 @@ from moot.store import Store
 from moot.workspace import Workspace
 
 
+@contextmanager
+def _writing(name: str | Path) -> Iterator[Path]:
+    try:
+        yield Path(name)
+    except OSError as error:
+        raise InputError(f"Cannot write {name}: {error.strerror}. Choose another path.") from None
+
+
 def _write(args: Namespace, store: Store, scored: Scored, page: Path) -> None:
     summary = scored.summary
-    page.parent.mkdir(parents=True, exist_ok=True)
-    page.write_text(render_html(summary, scored.examples), encoding="utf-8")
+    with _writing(page):
+        page.parent.mkdir(parents=True, exist_ok=True)
+        page.write_text(render_html(summary, scored.examples), encoding="utf-8")
     if args.csv:
-        with Path(args.csv).open("w", encoding="utf-8-sig", newline="") as out:
+        with _writing(args.csv) as path, path.open("w", encoding="utf-8-sig", newline="") as out:
             write_rows_csv(stored_rows(store, summary), out)
     if args.plot:
-        Path(args.plot).write_text(cost_plot_svg(summary, summary["data"][0]["name"]), encoding="utf-8")
+        with _writing(args.plot) as path:
+            path.write_text(cost_plot_svg(summary, summary["data"][0]["name"]), encoding="utf-8")
     if args.rating_sheet:
         write_sheet(Path(args.rating_sheet), stored_rows(store, summary), summary["run_id"])
 
@@ -42,16 +55,13 @@ def main(args: Namespace) -> int:
             "This run did not finish. The same `moot run` command goes on from where it stopped."
         )
     ratings = read_sheet(Path(args.ratings), stored_rows(store, summary), run.id) if args.ratings else None
-    as_run = args.extractor == "moot" and not args.split_by
+    as_run = args.extractor == DEFAULT_EXTRACTOR and not args.split_by
     page = (
         Path(args.output)
         if args.output
         else report_folder(store, run.id) / ("report.html" if as_run else "rescored.html")
     )
-    try:
-        _write(args, store, scored, page)
-    except OSError as error:
-        raise InputError(f"Cannot write {error.filename}: {error.strerror}. Choose another path.") from None
+    _write(args, store, scored, page)
     if args.json:
         print(json.dumps({**summary, **({"ratings": ratings} if ratings else {})}, indent=2))
     print_summary(summary, page, quiet=args.json)

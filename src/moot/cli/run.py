@@ -2,6 +2,7 @@
 
 import gc
 import json
+import threading
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -10,7 +11,8 @@ from typing import Any
 
 from moot import loop
 from moot.cli.arguments import model_options
-from moot.cli.tables import print_estimate, print_summary, watching
+from moot.cli.signals import treat_endings_as_ctrl_c
+from moot.cli.tables import print_estimate, print_summary
 from moot.errors import InputError
 from moot.experiments.data import DataSpec
 from moot.experiments.file import ExperimentFile
@@ -76,17 +78,23 @@ def main(args: Namespace) -> int:
     workspace, options = Workspace(), Options.of(**model_options(args))
     plan = _plan(args, workspace)
 
+    from moot.cli.bar import watching
     from moot.cluster import connected
     from moot.experiments.estimate import estimate
     from moot.experiments.experiment import Experiment, report_folder
 
     if args.dry_run:
         guess = loop.wait(estimate(plan, workspace, options))
-        print(json.dumps(guess, indent=2)) if args.json else print_estimate(guess)
+        if args.json:
+            print(json.dumps(guess, indent=2))
+        else:
+            print_estimate(guess)
         return 0
     experiment = Experiment(plan, workspace, options)
     cluster = connected(args.ray, args.workers, experiment) if args.ray is not None else nullcontext()
     with cluster as crew, watching(experiment.progress):
+        if threading.current_thread() is threading.main_thread():
+            treat_endings_as_ctrl_c()  # after Ray has set its own handler, which prints a stack
         summary = loop.wait(experiment.run(crew))
     if args.json:
         print(json.dumps(summary, indent=2))

@@ -1,15 +1,13 @@
-"""An experiment on the terminal: its progress, its estimate and its verdicts."""
+"""An experiment's estimate and its verdicts, on the terminal."""
 
-import threading
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, TextColumn, TimeRemainingColumn
-from rich.progress import Progress as Bar
 from rich.table import Table
 from rich.text import Text
 
@@ -18,12 +16,24 @@ from moot.experiments.summary import GraphSummary, Summary
 
 if TYPE_CHECKING:
     from moot.experiments.estimate import Estimate
-    from moot.experiments.runner import Progress
 
-_SECONDS_BETWEEN_LOG_LINES = 30
+_NARROWEST_NAMES = 12
+_JOINT = re.compile(r"(?<=[-:, ])")
+
+
+def _folded(name: str, width: int) -> str:
+    """Broken between its words and parameters, and indented so that it still reads as one row."""
+    lines = [""]
+    for piece in _JOINT.split(name):
+        if lines[-1].strip() and cell_len(lines[-1] + piece.rstrip()) > width:
+            lines.append("  ")
+        lines[-1] += piece
+    return "\n".join(map(str.rstrip, lines))
 
 
 def print_table(headers: list[str], rows: Iterable[list[str]], title: str = "") -> None:
+    """The first column holds names, and gives way to the figures."""
+    console, cells = Console(), [list(map(printable, row)) for row in rows]
     table = Table(
         box=box.SIMPLE_HEAD,
         pad_edge=False,
@@ -32,67 +42,23 @@ def print_table(headers: list[str], rows: Iterable[list[str]], title: str = "") 
         title=Text(printable(title), "bold"),
         title_justify="left",
     )
-    for header in headers:
-        table.add_column(header, justify="left" if header == headers[0] else "right", overflow="fold")
-    for row in rows:
-        table.add_row(*(Text(printable(cell)) for cell in row))
-    Console().print(table)
+    table.add_column(headers[0], overflow="fold")
+    room = console.width
+    for header, *figures in list(zip(headers, *cells, strict=True))[1:]:
+        table.add_column(header, justify="right", overflow="fold")
+        room -= 2 + max(map(cell_len, [*header.splitlines(), *figures]))
+    for name, *figures in cells:
+        table.add_row(Text(_folded(name, max(room, _NARROWEST_NAMES))), *map(Text, figures))
+    console.print(table)
 
 
-def _spend(calls: int, tokens: int | None, money: float | None) -> str:
+def bill(calls: int, tokens: int | None, money: float | None) -> str:
     parts = [
         count(calls, "call"),
         "" if tokens is None else count(tokens, "token"),
         f"${money:,.2f}" if money else "",
     ]
     return ", ".join(filter(None, parts))
-
-
-@contextmanager
-def watching(progress: "Progress") -> Iterator[None]:
-    console, ended = Console(stderr=True), threading.Event()
-    columns = (
-        "{task.description}",
-        BarColumn(20),
-        MofNCompleteColumn(),
-        TimeRemainingColumn(),
-        TextColumn("{task.fields[note]}"),
-    )
-    bar = Bar(
-        *columns,
-        console=console,
-        transient=True,
-        auto_refresh=False,
-        redirect_stdout=False,
-        speed_estimate_period=600,
-    )
-    task = bar.add_task("", note="")
-
-    def follow() -> None:
-        ticks = 0
-        while not ended.wait(0.25):
-            spent, ticks = progress.spent, ticks + 1
-            score = f"{progress.score / progress.scored:.1%} so far · " if progress.scored else ""
-            note = score + _spend(spent.calls, spent.tokens, spent.money)
-            bar.update(
-                task,
-                description=progress.phase,
-                completed=progress.done,
-                total=progress.total,
-                note=note,
-                refresh=True,
-            )
-            if not console.is_terminal and ticks % (4 * _SECONDS_BETWEEN_LOG_LINES) == 0:
-                console.out(f"{progress.phase} {progress.done}/{progress.total} · {note}", highlight=False)
-
-    thread = threading.Thread(target=follow, daemon=True)
-    with bar:
-        thread.start()
-        try:
-            yield
-        finally:
-            ended.set()
-            thread.join()
 
 
 def print_estimate(guess: "Estimate") -> None:
@@ -115,7 +81,7 @@ def print_estimate(guess: "Estimate") -> None:
         f", with a baseline of up to {guess['baseline_samples']} samples" if guess["baseline_samples"] else ""
     )
     print(
-        f"\nIn all, shared calls counted once{pool}: about {_spend(guess['calls'], guess['tokens'], guess['money'])}."
+        f"\nIn all, shared calls counted once{pool}: about {bill(guess['calls'], guess['tokens'], guess['money'])}."
     )
     hint = " For money, add `prices` to moot.yaml." if guess["money"] is None else ""
     print(f"This takes replies to be at most 150 tokens long, and none to be stored yet.{hint}")
@@ -152,4 +118,4 @@ def print_summary(summary: Summary, report: Path, *, quiet: bool = False) -> Non
     for warning in summary["warnings"]:
         Console(stderr=True).out(printable(warning), style="yellow", highlight=False)
     if not quiet:
-        print(f"Spent:  {_spend(**summary['spent'])}\nRun:    {summary['run_id']}\nReport: {report}")
+        print(f"Spent:  {bill(**summary['spent'])}\nRun:    {summary['run_id']}\nReport: {report}")

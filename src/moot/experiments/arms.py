@@ -1,21 +1,20 @@
-"""One arm's stored attempts, scored and summed up."""
+"""One arm's stored attempts, summed up."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from statistics import fmean
 from typing import Any
 
-from moot.experiments.attempts import Attempt, finished
+from moot.experiments.attempts import Attempt
 from moot.experiments.costs import Cost
-from moot.experiments.dynamics import Mean, Story, openings, panels
+from moot.experiments.dynamics import Story
 from moot.experiments.grading import Grader
 from moot.experiments.items import Item
+from moot.experiments.marking import Marked
 from moot.experiments.matching import sentence, versus
 from moot.experiments.pools import Votes
-from moot.experiments.statistics import mean_interval
+from moot.experiments.statistics import Mean, mean_interval, mean_of
 from moot.experiments.summary import Effect, GraphSummary, Row, Split, Versus
 from moot.models.simulated import is_simulated
-from moot.transcript import Transcript
 from moot.workspace.settings import Price
 
 MAX_SPLIT_VALUES = 50
@@ -35,9 +34,10 @@ def longest_chain(attempt: Attempt) -> float:
     return max(ends.values(), default=0.0)
 
 
-def _mean(values: list[float | None]) -> float | None:
-    known = [value for value in values if value is not None]
-    return round(fmean(known), 10) if known else None
+def _effect(before: float | None, after: float | None) -> Effect:
+    if before is None or after is None or before == after:
+        return "none"
+    return "fixed" if after > before else "broke"
 
 
 class ArmScores:
@@ -63,69 +63,32 @@ class ArmScores:
         size = self._arm["sizes"].get(unit)
         return self._votes.get(size["samples"]) if size else None
 
-    async def _attempt(self, item: Item, attempt: Attempt) -> dict[str, Any]:
-        grader, result = self._grader, attempt["result"]
-        kind, answer = result["kind"], result["answer"]
-        reread = grader.reread(item, result["turns"], kind)
-        transcript = Transcript(result["turns"])
-        if reread:
-            answer = (await grader.vote(item, [transcript[turn] for turn in result["ballot"]], kind)).answer
-        known: dict[str | None, float | None] = {}
+    async def _take_in(self, item: Item, marked: Marked) -> None:
+        await self._story.add(item, marked, set(self._arm["revisers"]))
+        for scorer, score in marked.other_scores.items():
+            self._others[scorer].add(score)
+        self._cost.add_question(marked.transcript.turns)
+        self._opening_cost.add_question(marked.openings.turns)
+        self.latencies.append(longest_chain(marked.attempt))
 
-        async def score(given: str | None) -> float | None:
-            if given not in known:
-                known[given] = await grader.score(item, given)
-            return known[given]
-
-        async def cheaply(given: str | None) -> float | None:
-            return await score(given) if grader.main and grader.main.cheap else None
-
-        first = openings(transcript)
-        opening = (await grader.vote(item, first, kind)).answer
-        final = await score(answer)
-        await self._story.add(item, transcript, kind, set(self._arm["revisers"]), cheaply, final)
-        for scorer in grader.scorers[1:]:
-            self._others[scorer.name].add(await grader.score(item, answer, scorer))
-        self._cost.add_question(result["turns"])
-        self._opening_cost.add_question(first)
-        self.latencies.append(longest_chain(attempt))
-        several = [stage for stage in panels(transcript) if len(stage) > 1]
-        agreement = (await grader.vote(item, several[-1], kind)).agreement if several else None
-        return {
-            "answer": answer,
-            "score": final,
-            "opening": opening,
-            "before": await score(opening),
-            "agreement": agreement,
-        }
-
-    async def add(self, item: Item, attempts: list[Attempt]) -> Row:
-        """Take in the next question. It has no attempts if the run stopped before it."""
+    async def add(self, item: Item, attempts: list[Attempt], runs: list[Marked]) -> Row:
+        """Take in the next question. `runs` are its attempts that finished."""
         self._counts["failed_calls"] += sum(attempt["result"]["failed"] for attempt in attempts)
-        done = list(filter(finished, attempts))
-        runs = [await self._attempt(item, attempt) for attempt in done]
-        score, before, agreement = (
-            _mean([run[key] for run in runs]) for key in ("score", "before", "agreement")
-        )
+        cost = Cost(self._prices)
+        for run in runs:
+            await self._take_in(item, run)
+            cost.add_question(run.transcript.turns)
+        score, before = mean_of(run.score for run in runs), mean_of(run.openings_score for run in runs)
+        agreement = mean_of(run.agreement for run in runs)
         index, vote = len(self._scores), self._vote("tokens")
         self._scores.append(score)
         self._opening_scores.append(before)
         self._counts["finished" if runs else "failed"] += 1
         self._agreement.add(agreement)
-        self._unreadable.add(_mean([run["answer"] is None for run in runs]))
-        self._wrong.add(_mean([run["answer"] is not None and run["score"] == 0 for run in runs]))
-        effect: Effect = (
-            "none"
-            if score is None or before is None or score == before
-            else "fixed"
-            if score > before
-            else "broke"
-        )
-        self._counts[effect] += 1
-        cost = Cost(self._prices)
-        for attempt in done:
-            cost.add_question(attempt["result"]["turns"])
-        answer = runs[0]["answer"] if runs else None
+        self._unreadable.add(mean_of(run.answer is None for run in runs))
+        self._wrong.add(mean_of(run.answer is not None and run.score == 0 for run in runs))
+        self._counts[effect := _effect(before, score)] += 1
+        answer = runs[0].answer if runs else None
         return {
             "graph": self._arm["name"],
             "data": self._data,
@@ -136,7 +99,7 @@ class ArmScores:
             "answer": answer,
             "score": score,
             "status": "failed" if not runs else "unreadable" if answer is None else "answered",
-            "openings_answer": runs[0]["opening"] if runs else None,
+            "openings_answer": runs[0].openings.ballot.answer if runs else None,
             "vote_answer": vote.answers[index] if vote else None,
             "effect": effect,
             "agreement": agreement,
@@ -171,8 +134,8 @@ class ArmScores:
             splits[column] = {
                 value: Split(
                     questions=len(groups[value]),
-                    accuracy=_mean([self._scores[index] for index in groups[value]]),
-                    vote_accuracy=_mean([vote.scores[index] for index in groups[value]]) if vote else None,
+                    accuracy=mean_of(self._scores[index] for index in groups[value]),
+                    vote_accuracy=mean_of(vote.scores[index] for index in groups[value]) if vote else None,
                 )
                 for value in sorted(sorted(groups, key=lambda value: -len(groups[value]))[:MAX_SPLIT_VALUES])
             }
@@ -182,7 +145,7 @@ class ArmScores:
         main, counts, arm = self._grader.main, self._counts, self._arm
         simulated = any(map(is_simulated, self._cost.models))
         scored = [score for score in self._scores if score is not None]
-        accuracy, matched = _mean(self._scores), self._versus("tokens", comparisons)
+        accuracy, matched = mean_of(self._scores), self._versus("tokens", comparisons)
         by_calls = self._versus("calls", comparisons)
         against_openings = versus(
             self._scores,

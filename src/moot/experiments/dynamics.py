@@ -1,54 +1,20 @@
 """Why it went that way: what happened to the answers between the openings and the end."""
 
 from collections import Counter, defaultdict
-from collections.abc import Awaitable, Callable
 from itertools import pairwise
-from statistics import fmean
 
 from moot.answers import Kind
 from moot.experiments.grading import Grader
 from moot.experiments.items import Item
+from moot.experiments.marking import Marked
 from moot.experiments.scorers import diversity
+from moot.experiments.statistics import Mean, mean_of
 from moot.experiments.summary import Dynamics, Judging, Round
 from moot.state import Turn
 from moot.transcript import Transcript, spoken
 
 # Self-BLEU is slow, and its mean is steady long before this many questions.
 DIVERSITY_QUESTIONS = 200
-
-Score = Callable[[str | None], Awaitable[float | None]]
-
-
-class Mean:
-    """Of the known values."""
-
-    def __init__(self) -> None:
-        self.total, self.count = 0.0, 0
-
-    def add(self, value: float | None) -> None:
-        if value is not None:
-            self.total += value
-            self.count += 1
-
-    @property
-    def value(self) -> float | None:
-        return round(self.total / self.count, 10) if self.count else None
-
-
-def panels(transcript: Transcript) -> list[list[Turn]]:
-    """The openings, then the positions as they stood after each round."""
-    stages = [
-        Transcript(turn for turn in transcript.turns if turn["round"] <= round_).positions()
-        for round_ in range(transcript.round + 1)
-    ]
-    first = openings(transcript)
-    # A judge or a rater can end a run within the opening round.
-    return [first, *(stages[1:] or [stage for stage in stages if stage != first])]
-
-
-def openings(transcript: Transcript) -> list[Turn]:
-    positions = [turn for turn in transcript if turn["type"] == "position"]
-    return [turn for turn in positions if turn["step"] == positions[0]["step"]]
 
 
 class Story:
@@ -64,46 +30,38 @@ class Story:
         self._sides: Counter[str] = Counter()
         self._models: Counter[str] = Counter()
 
-    async def add(
-        self,
-        item: Item,
-        transcript: Transcript,
-        kind: Kind,
-        revisers: set[str],
-        score: Score,
-        final: float | None,
-    ) -> None:
-        stages = panels(transcript)
-        ballots = [await self._grader.vote(item, self._voters(stage), kind) for stage in stages]
+    async def add(self, item: Item, marked: Marked, revisers: set[str]) -> None:
+        transcript, kind, first = marked.transcript, marked.kind, marked.openings.turns
+        main = self._grader.main
+
+        async def score(answer: str | None) -> float | None:
+            return await marked.score_of(answer) if main and main.cheap else None
+
         scores = {
             turn["id"]: await score(turn["answer"]) for turn in transcript if turn["type"] == "position"
         }
         course: list[tuple[float | None, float | None, float]] = []
-        for stage, ballot in zip(stages, ballots, strict=True):
-            known = [value for turn in stage if (value := scores[turn["id"]]) is not None]
+        for panel in marked.panels:
+            hubs = [turn for turn in panel.turns if "hub" in turn["flags"]]
+            ballot = await self._grader.vote(item, hubs, kind) if hubs else panel.ballot
             # One position left by a judge or a merge is no agreement, so the last real one stands.
-            if len(stage) > 1 or not course:
-                agreement = (await self._grader.vote(item, stage, kind)).agreement
-            course.append((await score(ballot.answer), fmean(known) if known else None, agreement))
+            if len(panel.turns) > 1 or not course:
+                agreement = panel.ballot.agreement
+            agents = mean_of(scores[turn["id"]] for turn in panel.turns)
+            course.append((await score(ballot.answer), agents, agreement))
         self._courses.append(course)
         self._moves(transcript, scores, revisers)
         if kind not in ("text", "code"):
-            await self._yielding(item, kind, stages)
-        if self._binary and final is not None and any(value is not None for value in scores.values()):
-            at_first = any(scores[turn["id"]] == 1 for turn in openings(transcript))
-            self._means["lost"].add(1 in scores.values() and final < 1)
+            await self._yielding(item, kind, [panel.turns for panel in marked.panels])
+        if self._binary and marked.score is not None and any(value is not None for value in scores.values()):
+            at_first = any(scores[turn["id"]] == 1 for turn in first)
+            self._means["lost"].add(1 in scores.values() and marked.score < 1)
             self._means["emerged"].add(1 in scores.values() and not at_first)
         if len(self._courses) <= DIVERSITY_QUESTIONS:
-            widest = [stage for stage in stages if len(stage) > 1]
-            self._means["first"].add(diversity([spoken(turn) for turn in openings(transcript)]))
-            self._means["last"].add(
-                diversity([spoken(turn) for turn in widest[-1]]) if len(widest) > 1 else None
-            )
+            self._means["first"].add(diversity(list(map(spoken, first))))
+            if len(several := marked.panels_of_several) > 1:
+                self._means["last"].add(diversity(list(map(spoken, several[-1].turns))))
         self._judging(transcript)
-
-    @staticmethod
-    def _voters(stage: list[Turn]) -> list[Turn]:
-        return [turn for turn in stage if "hub" in turn["flags"]] or stage
 
     def _moves(self, transcript: Transcript, scores: dict[str, float | None], revisers: set[str]) -> None:
         held: dict[tuple[int, int], float | None] = {}
@@ -147,11 +105,8 @@ class Story:
     def rounds(self) -> list[Round]:
         rounds: list[Round] = []
         for round_ in range(max(map(len, self._courses), default=0)):
-            means = [Mean(), Mean(), Mean()]
-            for course in self._courses:
-                for mean, value in zip(means, course[min(round_, len(course) - 1)], strict=True):
-                    mean.add(value)
-            vote, agent, agreement = (mean.value for mean in means)
+            reached = (course[min(round_, len(course) - 1)] for course in self._courses)
+            vote, agent, agreement = map(mean_of, zip(*reached, strict=True))
             rounds.append(
                 {"round": round_, "accuracy": vote, "agent_accuracy": agent, "agreement": agreement or 0.0}
             )

@@ -1,8 +1,9 @@
 """An experiment from start to finish: check, run, score, report, track."""
 
+import asyncio
 import secrets
 import time
-from contextlib import AbstractAsyncContextManager, nullcontext
+from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -20,13 +21,14 @@ from moot.experiments.scoring import Scored, Scoring, graders_for, stored_rows
 from moot.experiments.summary import Summary
 from moot.models.budget import Budget
 from moot.models.options import Options
-from moot.store import Store, StoredRun
+from moot.store import Store, StoreAway, StoredRun
 from moot.tracking import Tracker
 from moot.workspace import Workspace
 
 TYPE = "experiment"
 PATIENCE = 900.0  # long enough for vLLM to load a large model again
 _AGAIN_AND_AGAIN = 3
+_LAST_WAIT = 2.0  # for the store, when a run is cut short
 
 
 def report_folder(store: Store, run_id: str) -> Path:
@@ -52,8 +54,12 @@ class Experiment:
 
     def __init__(self, plan: Plan, workspace: Workspace, options: Options) -> None:
         file = plan.file
-        defaults = {"seed": file.seed, "temperature": file.temperature, "reply_tokens": file.reply_tokens}
-        defaults["patience"] = PATIENCE
+        defaults = {
+            "seed": file.seed,
+            "temperature": file.temperature,
+            "reply_tokens": file.reply_tokens,
+            "patience": PATIENCE,
+        }
         options = options.model_copy(
             update={k: v for k, v in defaults.items() if getattr(options, k) is None}
         )
@@ -67,8 +73,8 @@ class Experiment:
         self._record = self._describe(options)
         # Only what is really sent counts, so the same command goes further each time.
         self.budget = Budget(options.max_calls, options.max_total_tokens, replays_are_free=True)
-        rater = Rater(self.id, services, self._record["seed"], self.budget)
-        self._graders = graders_for(self._record, services, rater, DEFAULT_EXTRACTOR)
+        self._rater = Rater(self.id, services, self._record["seed"], self.budget)
+        self._graders = graders_for(self._record, services, self._rater, DEFAULT_EXTRACTOR)
         self._runner = Runner(plan, services, self._graders)
         self.progress = self._runner.progress
         services.gateway.on_paid = self.progress.spent.add
@@ -102,19 +108,24 @@ class Experiment:
             ],
         }
 
-    async def _keep(self, status: str, *, tracked: bool = False) -> None:
-        runner, spent = self._runner, self.progress.spent
-        for number, arm in enumerate(self._record["arms"]):
-            arm["sizes"] = runner.ledger.sizes(number)
-        pools = zip(self._plan.pools, runner.batches, strict=True)
+    def _warnings(self) -> list[str]:
+        runner = self._runner
         warnings = [
-            f"A call failed on {count:,} question(s): {error}"
+            f"A call failed in {count:,} attempt(s): {error}"
             for error, count in runner.troubles.most_common(3)
         ]
         if runner.identical >= _AGAIN_AND_AGAIN:
             warnings.append(f"{runner.identical:,} times: {IDENTICAL}")
         if runner.stopped:
             warnings.append(f"The run stopped early. {runner.stopped} The same command goes on from here.")
+        unrated = self._rater.unrated.most_common(3)
+        return warnings + [f"{count:,} answer(s) went unrated: {cause}" for cause, count in unrated]
+
+    async def _keep(self, *, tracked: bool = False) -> None:
+        runner, spent = self._runner, self.progress.spent
+        for number, arm in enumerate(self._record["arms"]):
+            arm["sizes"] = runner.ledger.sizes(number)
+        pools = zip(self._plan.pools, runner.batches, strict=True)
         self._record |= {
             "pools": [{"name": pool.name, "data": pool.data, "batches": batches} for pool, batches in pools],
             "spent": {
@@ -122,45 +133,50 @@ class Experiment:
                 "tokens": spent.tokens,
                 "money": spent.money if spent.prices else None,
             },
-            "warnings": warnings,
+            "warnings": self._warnings(),
             "seconds": time.time() - self._started,
         }
-        stored = StoredRun(self.id, TYPE, self._started, status, self._record, unsynced=tracked)
+        stored = StoredRun(self.id, TYPE, self._started, self.status, self._record, unsynced=tracked)
         await self.store.do(self.store.put_run, stored)
 
     def _keep_items(self, number: int, items: list[Item]) -> None:
         self.store.put_parts(self.id, f"items/{number}", enumerate(map(asdict, items)))
 
-    async def run(self, cluster: AbstractAsyncContextManager[Crew] | None = None) -> Summary:
-        store, tracker = self.store, Tracker.of(self.store.home)
-        tracker.notify()  # so that MLflow has started up by the end
-        for number, dataset in enumerate(self._plan.datasets):
-            await store.do(self._keep_items, number, dataset.items)
-        await self._keep("running")
-        status = "cancelled"
-        try:
-            async with cluster or nullcontext(OwnCrew(self.id, self.services, self.budget)) as crew:
-                await self._runner.run(crew)
-            status = "running"
-        except Exception:
-            status = "failed"
-            raise
-        finally:
-            await self._keep(status)
+    async def _score(self) -> Summary:
         scored = await Scoring(self.id, self._record, self.services, self._graders, DEFAULT_EXTRACTOR).run()
-        await self._keep("running")  # a model as rater has spent more
+        await self._keep()  # a model as rater has spent more, and may have failed
         summary = scored.summary
         summary["spent"] = self._record["spent"]
+        summary["warnings"] = list(dict.fromkeys([*self._record["warnings"], *summary["warnings"]]))
         try:
-            write_report(store, scored, report_folder(store, self.id))
+            write_report(self.store, scored, report_folder(self.store, self.id))
         except OSError as error:
             summary["warnings"].append(
                 f"The report could not be written: {error.strerror}. Make room, then run `moot report {self.id}`."
             )
-        self._record["summary"] = summary
-        incomplete = self._runner.stopped or any(graph["failed"] for graph in summary["graphs"])
-        self.status = "failed" if incomplete else "done"
-        await self._keep(self.status, tracked=tracker.enabled)
+        return summary
+
+    async def run(self, cluster: AbstractAsyncContextManager[Crew] | None = None) -> Summary:
+        tracker = Tracker.of(self.store.home)
+        tracker.notify()  # so that MLflow has started up by the end
+        for number, dataset in enumerate(self._plan.datasets):
+            await self.store.do(self._keep_items, number, dataset.items)
+        await self._keep()
+        try:
+            async with cluster or nullcontext(OwnCrew(self.id, self.services, self.budget)) as crew:
+                await self._runner.run(crew)
+            await self._keep()
+            summary = self._record["summary"] = await self._score()
+        except BaseException as error:
+            self.status = "failed" if isinstance(error, Exception) else "cancelled"
+            # A store that is away must neither hold up Ctrl-C nor hide what ended the run.
+            with suppress(StoreAway, TimeoutError):
+                async with asyncio.timeout(_LAST_WAIT):
+                    await self._keep()
+            raise
+        failures = self._runner.stopped or self._rater.failed or any(g["failed"] for g in summary["graphs"])
+        self.status = "failed" if failures else "done"
+        await self._keep(tracked=tracker.enabled)
         tracker.notify()
         return summary
 

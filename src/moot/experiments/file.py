@@ -33,15 +33,9 @@ def _graph(value: Any) -> Any:
 
 
 def _baseline(value: Any) -> Any:
-    return (
-        None
-        if value is False
-        else {}
-        if value is True
-        else {"agent": value}
-        if isinstance(value, str)
-        else value
-    )
+    if isinstance(value, bool):
+        return {} if value else None
+    return {"agent": value} if isinstance(value, str) else value
 
 
 class ExperimentFile(Strict):

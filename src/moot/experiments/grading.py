@@ -15,6 +15,7 @@ from moot.tools.base import Evidence, ToolInput
 DEFAULT_EXTRACTOR = "moot"
 
 Rate = Callable[[Item, str], Awaitable[float | None]]
+Score = Callable[[str | None], Awaitable[float | None]]
 
 
 @dataclass(frozen=True)
@@ -41,10 +42,12 @@ class Grader:
 
     def reread(self, item: Item, turns: list[Turn], kind: Kind) -> bool:
         """Put another extractor's answers into the turns, if one was chosen."""
-        for turn in turns if self._extract else ():
-            if self._extract and turn["type"] == "position" and turn["error"] is None:
+        if self._extract is None:
+            return False
+        for turn in turns:
+            if turn["type"] == "position" and turn["error"] is None:
                 turn["answer"] = self._extract(turn["text"], kind, item.choices, "truncated" in turn["flags"])
-        return self._extract is not None
+        return True
 
     def counting(self, item: Item, kind: Kind) -> Counting:
         task = Task(
@@ -63,6 +66,17 @@ class Grader:
         if scorer is None or (scorer.needs_label and not item.labelled):
             return None
         return 0.0 if answer is None else await scorer.score(item, answer)
+
+    def remembering(self, item: Item) -> Score:
+        """The main scorer for one question, which scores each distinct answer once."""
+        known: dict[str | None, float | None] = {}
+
+        async def score(answer: str | None) -> float | None:
+            if answer not in known:
+                known[answer] = await self.score(item, answer)
+            return known[answer]
+
+        return score
 
     async def is_right(self, item: Item, answer: str) -> bool:
         return await self.score(item, answer) == 1

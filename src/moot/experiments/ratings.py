@@ -64,9 +64,9 @@ def write_sheet(path: Path, rows: Iterable[Row], key: str) -> int:
         with path.open("xb") as file:
             file.write(content)
     except OSError as error:
-        if path.exists():
+        if isinstance(error, FileExistsError) and path.exists():
             raise InputError(f"{path} exists and may hold ratings. Choose another name.") from error
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another path.") from error
     return len(order)
 
 

@@ -1,26 +1,30 @@
 """A stored experiment, scored from the store alone."""
 
+import asyncio
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import chain
 from statistics import fmean, quantiles
-from typing import Any
+from typing import Any, TypeVar
 
 from moot.engine.services import Services
 from moot.experiments.arms import ArmScores
+from moot.experiments.attempts import Attempt, finished
 from moot.experiments.costs import Cost
 from moot.experiments.grading import Grader, Rate
 from moot.experiments.items import Item
-from moot.experiments.pools import CURVE, Votes, score_pool
+from moot.experiments.marking import Marked, mark
+from moot.experiments.pools import CURVE, Votes, hold_votes
 from moot.experiments.summary import Example, GraphSummary, Row, Summary
 from moot.models.simulated import is_simulated
-from moot.state import Turn
 from moot.store import Store
 
 # Transcripts in the report, for each graph; fewer when there are many graphs.
 EXAMPLES = {"fixed": 8, "broke": 8, "none": 2}
 _MOST_EXAMPLES = 200
+_PAGE = 64  # questions in memory, and with a rater in flight, at one time
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -45,21 +49,15 @@ def stored_rows(store: Store, summary: Summary) -> Iterator[Row]:
         yield from (row for _, row in store.parts(summary["run_id"], _rows_part(summary["extractor"], arm)))
 
 
-def _dense(store: Store, run_id: str, part: str, count: int) -> Iterator[list[Any]]:
-    """A list for each question, which is empty if the run never reached it."""
-    stored = store.parts(run_id, part)
-    index, value = next(stored, (count, []))
-    for wanted in range(count):
-        yield value if index == wanted else []
-        if index == wanted:
-            index, value = next(stored, (count, []))
+def _pages(count: int) -> Iterator[range]:
+    return (range(first, min(first + _PAGE, count)) for first in range(0, count, _PAGE))
 
 
-def _samples(store: Store, run_id: str, number: int, batches: list[int], count: int) -> Iterator[list[Turn]]:
-    for parts in zip(
-        *(_dense(store, run_id, f"pool/{number}/{first}", count) for first in batches), strict=True
-    ):
-        yield list(chain(*parts))
+async def _each(grader: Grader, work: Callable[[int], Awaitable[T]], page: range) -> list[T]:
+    """All at once where scoring waits for a model."""
+    if all(scorer.cheap for scorer in grader.scorers):
+        return [await work(index) for index in page]
+    return await asyncio.gather(*map(work, page))
 
 
 def _relate_to_cot(graphs: list[GraphSummary], record: Mapping[str, Any]) -> None:
@@ -114,6 +112,30 @@ class Scoring:
             "latency": [],
         }
 
+    async def _stored(self, parts: list[str], page: range) -> dict[int, list[Any]]:
+        """The parts' lists joined for each question, which leaves none for one that the run never reached."""
+        found = [await self._store.do(self._store.page, self._id, part, page) for part in parts]
+        return {index: [value for lists in found for value in lists.get(index, ())] for index in page}
+
+    async def _vote_on(self, page: range, data: int, parts: list[str], votes: dict[int, Votes]) -> None:
+        grader, items, samples = self._graders[data], self._items[data], await self._stored(parts, page)
+        held = await _each(
+            grader, lambda index: hold_votes(grader, items[index], samples[index], votes), page
+        )
+        for index, outcomes in zip(page, held, strict=True):
+            for size, vote in votes.items():
+                vote.add(samples[index][:size], outcomes.get(size))
+
+    async def _mark(
+        self, page: range, data: int, part: str
+    ) -> Iterator[tuple[int, list[Attempt], list[Marked]]]:
+        grader, items, attempts = self._graders[data], self._items[data], await self._stored([part], page)
+
+        async def runs(index: int) -> list[Marked]:
+            return [await mark(grader, items[index], made) for made in attempts[index] if finished(made)]
+
+        return zip(page, attempts.values(), await _each(grader, runs, page), strict=True)
+
     async def _pool(self, number: int, pool: Mapping[str, Any]) -> dict[int, Votes]:
         grader, items = self._graders[pool["data"]], self._items[pool["data"]]
         arms = [arm for arm in self._record["arms"] if arm["pool"] == number]
@@ -122,9 +144,10 @@ class Scoring:
             return {}
         sizes |= {size for size in CURVE if size < max(sizes) and grader.main.cheap}
         votes = {size: Votes(Cost(self._prices)) for size in sorted(sizes)}
-        await score_pool(
-            grader, items, _samples(self._store, self._id, number, pool["batches"], len(items)), votes
-        )
+        for page in _pages(len(items)):
+            await self._vote_on(
+                page, pool["data"], [f"pool/{number}/{first}" for first in pool["batches"]], votes
+            )
         points = [point for size, vote in votes.items() if (point := vote.point(size))]
         self._summary["curves"].append(
             {"data": self._record["data"][pool["data"]]["name"], "name": pool["name"], "points": points}
@@ -137,14 +160,16 @@ class Scoring:
         scores = ArmScores(arm, data, self._graders[arm["data"]], votes, self._prices)
         shown: Counter[str] = Counter()
         share = min(1.0, _MOST_EXAMPLES / (sum(EXAMPLES.values()) * len(record["arms"])))
-        for index, attempts in enumerate(_dense(self._store, self._id, f"arm/{number}", len(items))):
-            row = await scores.add(items[index], attempts)
+        for page in _pages(len(items)):
+            rows = []
+            for index, attempts, runs in await self._mark(page, arm["data"], f"arm/{number}"):
+                rows.append((index, row := await scores.add(items[index], attempts, runs)))
+                if attempts and shown[row["effect"]] < EXAMPLES[row["effect"]] * share:
+                    shown[row["effect"]] += 1
+                    self._examples.append({**row, "turns": attempts[0]["result"]["turns"]})
             await self._store.do(
-                self._store.put_part, self._id, _rows_part(summary["extractor"], number), index, row
+                self._store.put_parts, self._id, _rows_part(summary["extractor"], number), rows
             )
-            if attempts and shown[row["effect"]] < EXAMPLES[row["effect"]] * share:
-                shown[row["effect"]] += 1
-                self._examples.append({**row, "turns": attempts[0]["result"]["turns"]})
         graph = scores.summary(items, record["split_by"], len(record["arms"]))
         summary["graphs"].append(graph)
         summary["simulated"] |= any(map(is_simulated, graph["models"]))

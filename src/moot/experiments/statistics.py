@@ -1,7 +1,7 @@
-"""Error bars over questions, for scores from 0 to 1. docs/scoring.md gives the methods and their calibration."""
+"""Means and error bars over questions, for scores from 0 to 1. docs/scoring.md gives the methods and their calibration."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import NormalDist, fmean, pstdev
 
@@ -19,6 +19,29 @@ class Paired:
     interval: list[float]
     verdict: Verdict
     more_questions: int | None
+
+
+class Mean:
+    """Of the known values, taken in one at a time."""
+
+    def __init__(self) -> None:
+        self.total, self.count = 0.0, 0
+
+    def add(self, value: float | None) -> None:
+        if value is not None:
+            self.total += value
+            self.count += 1
+
+    @property
+    def value(self) -> float | None:
+        return round(self.total / self.count, 10) if self.count else None
+
+
+def mean_of(values: Iterable[float | None]) -> float | None:
+    mean = Mean()
+    for value in values:
+        mean.add(value)
+    return mean.value
 
 
 def mean_interval(scores: Sequence[float]) -> list[float]:

@@ -92,8 +92,8 @@ def _item(row: Row, number: int, columns: Columns, instruction: str | None) -> I
         raise InputError(f"'{columns.fields['question']}' is empty. Write the question, or remove the row.")
     choices = read_choices([row.cells.get(name) for name in columns.choices] or cells.get("choices"))
     parts = (instruction, cell_text(cells.get("context")).strip(), question)
-    task = make_task({"question": "\n\n".join(filter(None, parts)), "choices": choices})
     tests = _code(cells.get("tests"))
+    task = make_task({"question": "\n\n".join(filter(None, parts)), "choices": choices, "tests": tests})
     return Item(
         id=cell_text(cells.get("id")).strip() or str(number),
         question=task["question"],

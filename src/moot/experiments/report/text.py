@@ -20,9 +20,13 @@ def is_formula(text: str) -> bool:
     return bool(_FORMULA.match(text)) and not _NEGATIVE.fullmatch(text)
 
 
+def _as_text(cell: object) -> object:
+    if not isinstance(cell, str):
+        return cell
+    text = cell.encode(errors="replace").decode()  # JSON data can hold half of a surrogate pair
+    return f"'{text}" if is_formula(text) else text
+
+
 def write_csv(lines: Iterable[Iterable[object]], out: TextIO) -> None:
     # All text is quoted, or a spreadsheet that also splits at semicolons could start a formula inside one.
-    csv.writer(out, quoting=csv.QUOTE_NONNUMERIC).writerows(
-        [f"'{cell}" if isinstance(cell, str) and is_formula(cell) else cell for cell in line]
-        for line in lines
-    )
+    csv.writer(out, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_as_text, line) for line in lines)

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 from filelock import FileLock
-from sqlalchemy import select
+from sqlalchemy import Select, select
 from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_delay, wait_exponential
 
 from moot.errors import InputError
@@ -32,6 +32,10 @@ T = TypeVar("T")
 
 _RUNS = select(*(runs.c[field.name] for field in fields(StoredRun)))
 _PAGE = 50
+
+
+def _values(run_id: str, part: str) -> Select[int, Any]:
+    return select(parts.c.number, parts.c.value).where(parts.c.run == run_id, parts.c.part == part)
 
 
 class Store:
@@ -103,9 +107,9 @@ class Store:
     def put_part(self, run_id: str, part: str, number: int, value: Any) -> None:
         self.put_parts(run_id, part, [(number, value)])
 
-    def parts(self, run_id: str, part: str, first: int = 0) -> Iterator[tuple[int, Any]]:
+    def parts(self, run_id: str, part: str) -> Iterator[tuple[int, Any]]:
         """In order, a page at a time, so that memory does not grow with the run."""
-        query = select(parts.c.number, parts.c.value).where(parts.c.run == run_id, parts.c.part == part)
+        query, first = _values(run_id, part), 0
         while True:
             with self._connect() as connection:
                 page = connection.execute(
@@ -116,9 +120,14 @@ class Store:
             yield from ((number, value) for number, value in page)
             first = page[-1].number + 1
 
+    def page(self, run_id: str, part: str, numbers: range) -> dict[int, Any]:
+        """Those of these numbers that are stored."""
+        query = _values(run_id, part).where(parts.c.number.between(numbers.start, numbers.stop - 1))
+        with self._connect() as connection:
+            return dict(connection.execute(query).all())
+
     def part(self, run_id: str, part: str, number: int) -> Any:
-        found, value = next(self.parts(run_id, part, number), (None, None))
-        return value if found == number else None
+        return self.page(run_id, part, range(number, number + 1)).get(number)
 
     def put_run(self, run: StoredRun) -> None:
         row = {**vars(run), "origin": self._origin}
