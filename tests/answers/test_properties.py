@@ -1,10 +1,12 @@
+import re
 from fractions import Fraction
+from itertools import product
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from moot.answers import KINDS, ends_with_answer, equivalent, extract, infer_kind
+from moot.answers import KINDS, ends_with_answer, equivalent, extract, infer_kind, marks
 
 PIECES = [
     "Answer: ",
@@ -73,3 +75,27 @@ def test_the_inferred_kind_ignores_order(several):
 @pytest.mark.parametrize("piece", ["\\boxed{", "(", "9", " ", "Answer: ", "`", "1,"])
 def test_a_degenerate_run_does_not_hide_the_answer_after_it(piece):
     assert extract(piece * 50_000 + "\nAnswer: 7") == "7"
+
+
+def test_the_quick_check_before_a_marker_rules_none_out():
+    """The text is made of the pattern's own words, so a new marker is tried too."""
+    whole = marks._MARKER
+    bare = re.compile(whole.pattern.removeprefix(marks._MAY_START), whole.flags)
+    words = sorted(set(re.findall(r"[^\W\d_]+", re.sub(r"\\\w", " ", bare.pattern))))
+    endings = (
+        ": 4",
+        " answer is 4",
+        " option is B",
+        "ed my answer to 4",
+        " it's 4",
+        " pick 4",
+        " es 4",
+        "[4]",
+    )
+    found = 0
+    for lead, word, ending in product(("", "x ", "x_", "x\n  "), words, endings):
+        text = lead + word + ending
+        expected = [match.span() for match in bare.finditer(text)]
+        assert [match.span() for match in whole.finditer(text)] == expected, text
+        found += len(expected)
+    assert found > 500

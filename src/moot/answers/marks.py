@@ -24,8 +24,9 @@ _ANSWER = (
     r"|completion)"
     r"|\bfinal result)"
 )
-# No marker starts within a word, or at a space within a line. Ruling that out first saves most of the time.
-_MAY_START = r"(?:(?![a-z ])|(?<![a-z])(?! )|^)"
+# Within a line, a marker starts at a word with one of these letters, or at a character outside a-z.
+# Ruling all else out first saves most of the time.
+_MAY_START = r"(?:(?<![a-z])(?=[abcfimnrsuw])|^|(?![a-z ]))"
 _MARKER = re.compile(
     rf"{_MAY_START}(?:"
     r"(?P<field>[\"'](?:final[_ ]?|correct[_ ]?)?answer[\"'][ \t]{0,3}:\s{0,20})"
