@@ -4,8 +4,10 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+import pytest
 from scripted import Fail
 
+from moot.tracking import tracker
 from moot.workspace.mlflow import local_uri, quiet_environment
 
 
@@ -95,3 +97,16 @@ def test_an_experiment_has_a_child_per_graph_and_its_prompts_can_be_named(
     client.set_prompt_alias("moot.solve", "best", 2)
     ask("single:prompt=prompts:/moot.solve@best", "Why?")
     assert server.seen[-1].last == "From the registry: Why?"
+
+
+@pytest.mark.parametrize(("pulses", "finishes"), [(12, True), (0, False)])
+def test_the_writer_is_waited_for_as_long_as_it_gets_on(workspace, monkeypatch, caplog, pulses, finishes):
+    script = (
+        f"for n in $(seq {pulses}); do touch {tracker.PULSE}; sleep 0.2; done; sleep {0 if pulses else 5}"
+    )
+    monkeypatch.setattr(tracker, "LONGEST_SILENCE", 1)
+    waiting = tracker.Tracker(workspace)
+    with subprocess.Popen(["sh", "-c", script], stdin=subprocess.PIPE) as waiting._writer:
+        writer = waiting._writer
+        waiting.close()
+    assert (writer.returncode == 0, "MLflow does not have" not in caplog.text) == (finishes, finishes)

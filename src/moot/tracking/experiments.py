@@ -7,6 +7,7 @@ from typing import Any
 from moot.store import StoredRun
 from moot.tracking.client import Client, graph_files
 from moot.tracking.traces import log_trace
+from moot.tracking.tracker import PULSE
 
 MOST_TABLE_ROWS = 2000
 _ROW_COLUMNS = (
@@ -65,6 +66,7 @@ def _export_arm(client: Client, run: StoredRun, parent: str, number: int) -> Non
     client.mlflow.log_table(child, _table(rows, _ROW_COLUMNS), "answers.json")
     for _, attempts in islice(client.store.parts(run.id, f"arm/{number}"), record["traces"]):
         log_trace(client.tracing, client.experiment, child, attempts[0]["started"], attempts[0])
+        (client.store.home / PULSE).touch()
     client.end(child, run, record["seconds"])
 
 

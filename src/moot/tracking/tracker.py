@@ -18,7 +18,24 @@ from moot.workspace.mlflow import quiet_environment
 
 log = logging.getLogger("moot")
 
-LONGEST_WAIT = 600
+LONGEST_SILENCE = 600
+PULSE = "mlflow.pulse"  # a file that the writer touches for each trace, of which a run may have thousands
+
+
+def _last_pulse(home: Path) -> int | None:
+    with suppress(OSError):
+        return (home / PULSE).stat().st_mtime_ns
+    return None
+
+
+def _finishes(writer: subprocess.Popen[bytes], home: Path) -> bool:
+    while True:
+        before = _last_pulse(home)
+        with suppress(subprocess.TimeoutExpired):
+            writer.communicate(timeout=LONGEST_SILENCE)
+            return True
+        if _last_pulse(home) == before:
+            return False
 
 
 class Tracker:
@@ -59,14 +76,13 @@ class Tracker:
                 self._writer.stdin.write(b"\n")
 
     def close(self) -> None:
-        """Wait until the writer has finished."""
+        """Wait until the writer has finished, for as long as it gets on."""
         with self._lock:
             writer, self._writer = self._writer, None
-        if writer:
-            try:
-                writer.communicate(timeout=LONGEST_WAIT)
-            except (subprocess.TimeoutExpired, KeyboardInterrupt):
-                writer.kill()
-                log.warning(
-                    "MLflow does not have this run yet. It is stored, and goes there with the next one."
-                )
+        if writer is None or self._home is None:
+            return
+        with suppress(KeyboardInterrupt):
+            if _finishes(writer, self._home):
+                return
+        writer.kill()
+        log.warning("MLflow does not have this run yet. It is stored, and goes there with the next one.")
