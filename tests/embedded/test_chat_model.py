@@ -125,5 +125,5 @@ except KeyboardInterrupt:
 def test_a_missing_extra_names_the_fix(monkeypatch):
     monkeypatch.delitem(sys.modules, "moot.models.embedded.loading", raising=False)
     monkeypatch.setitem(sys.modules, "torch", None)
-    with pytest.raises(InputError, match=r"moot\[local\]"):
+    with pytest.raises(InputError, match=r"\.\[local\]"):
         EmbeddedChatModel(model="not/loaded").load()

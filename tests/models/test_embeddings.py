@@ -70,5 +70,5 @@ def test_what_cannot_load_names_the_fix(pooled, monkeypatch):
     with pytest.raises(InputError, match="Name a sentence-transformers model"):
         lazy.embed_query("a")
     monkeypatch.setitem(sys.modules, "huggingface_hub", None)
-    with pytest.raises(InputError, match=r"moot\[local\]"):
+    with pytest.raises(InputError, match=r"\.\[local\]"):
         lazy.load()

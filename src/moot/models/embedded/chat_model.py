@@ -12,6 +12,7 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage, convert_to_openai_messages
 from langchain_core.outputs import ChatGeneration, ChatResult
 
+from moot.loop import detached
 from moot.models.embedded.exclusive import loading
 from moot.models.embedded.request import Reply, Request
 
@@ -75,7 +76,7 @@ class EmbeddedChatModel(BaseChatModel):
         **kwargs: Any,
     ) -> ChatResult:
         if self._key not in _loaded:
-            await asyncio.to_thread(self.load)
+            await detached(self.load)
         return self._result(await asyncio.wrap_future(self._submit(messages, stop, **kwargs)))
 
     def _submit(

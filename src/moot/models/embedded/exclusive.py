@@ -22,5 +22,5 @@ def loading(what: str, otherwise: str) -> Iterator[None]:
         except ImportError as error:
             raise InputError(
                 f"{what} needs torch and transformers ({error}). Install them with "
-                f"`pip install 'moot[local]'`, or {otherwise}."
+                f'`pip install ".[local]"` in Moot\'s folder, or {otherwise}.'
             ) from error
