@@ -135,3 +135,17 @@ def test_a_piped_question_that_is_not_utf8_is_named(cli, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO("Café?".encode("latin-1"))))
     ran = cli("ask", "-")
     assert (ran.status, "UTF-8" in ran.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    "argv",
+    [
+        ["init", "~no-such-user/x"],
+        ["ask", "Q?", "-m", "~no-such-user/x"],
+        ["ask", "Q?", "-m", "sim", "-g", "refine-facts", "--docs", "~no-such-user/x"],
+        ["run", "--data", "~no-such-user/x.csv", "-g", "vote", "-m", "sim"],
+    ],
+)
+def test_a_path_in_an_unknown_users_home_is_bad_input(cli, argv):
+    ran = cli(*argv)
+    assert (ran.status, "no file ~no-such-user/x" in ran.err) == (2, True)

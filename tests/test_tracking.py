@@ -110,3 +110,13 @@ def test_the_writer_is_waited_for_as_long_as_it_gets_on(workspace, monkeypatch, 
         writer = waiting._writer
         waiting.close()
     assert (writer.returncode == 0, "MLflow does not have" not in caplog.text) == (finishes, finishes)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="prlimit is Linux's")
+def test_a_database_that_was_being_made_when_the_disk_filled_is_made_again(workspace):
+    make = "import sys, pathlib, moot.workspace.mlflow as m; m.prepared_uri(pathlib.Path(sys.argv[1]))"
+    argv = [sys.executable, "-B", "-c", make, workspace]
+    cut = subprocess.run(["prlimit", "--fsize=200000", *argv], capture_output=True, env=quiet_environment())
+    assert (b"OperationalError" in cut.stderr, (workspace / "mlflow.db").exists()) == (True, False)
+    subprocess.run(argv, check=True, env=quiet_environment())
+    assert (workspace / "mlflow.db").stat().st_size > 200_000

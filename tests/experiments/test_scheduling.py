@@ -1,7 +1,8 @@
 import re
 from random import Random
 
-from scripted import Say
+import pytest
+from scripted import Fail, Say
 from troubled import by_chance, command, results
 
 
@@ -45,3 +46,19 @@ def test_what_is_drawn_does_not_depend_on_the_order_of_replies(cli, write, serve
     first = run(1, 8)
     assert 9 < first[0]["graphs"][1]["versus_vote"]["samples"] < 40
     assert first == run(2, 200)
+
+
+@pytest.mark.parametrize(
+    ("refused", "message", "finished"),
+    [
+        (range(25), "This model's maximum context length is 512 tokens.", 15),
+        (range(5, 30), "Our filter refuses this content.", 15),
+        (range(40), "Unknown field.", None),
+    ],
+)
+def test_only_a_server_that_refuses_everything_is_given_up_on(cli, write, server, refused, message, finished):
+    server.script = lambda seen: Fail(400, message) if question(seen) in refused else by_chance(seen)
+    data = command(write, server, 40)[:3]
+    ran = cli(*data, "-g", "single", "--no-baseline", "--base-url", server.url, "--concurrency", 2, "--json")
+    assert ("stopped early" in ran.err) == (finished is None)
+    assert len({question(seen) for seen in server.seen if seen.reply}) == (finished or 0)

@@ -19,7 +19,7 @@ from moot.experiments.data import files, rows, table_rows
 from moot.spec import load_spec
 from moot.tasks import make_task
 from moot.workspace import Document, Workspace
-from moot.workspace.documents import MAX_PROBLEMS
+from moot.workspace.validation import MAX_PROBLEMS
 
 seeded = settings(
     derandomize=True, deadline=None, database=None, max_examples=200, suppress_health_check=list(HealthCheck)

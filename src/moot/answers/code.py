@@ -69,7 +69,7 @@ def read_code(reply: str, *, truncated: bool) -> str | None:
         for block in fenced
         if block.language not in _NOT_PROGRAMS
         and not block.code.startswith(">>>")
-        and (block.closed or (not truncated and _parse(block.code)))
+        and (block.closed or (not truncated and parse(block.code)))
     ]
     codes = [block.code for block in programs if block.language not in _SHELLS] or [b.code for b in programs]
     defining = [code for code in codes if _DEFINITION.search(code)]
@@ -90,7 +90,7 @@ def same_program(a: str, b: str) -> bool:
 @lru_cache(maxsize=256)  # A vote compares each program with many others.
 def _digest(code: str) -> bytes | None:
     try:
-        return sha256(ascii(ast.dump(tree)).encode()).digest() if (tree := _parse(code)) else None
+        return sha256(ascii(ast.dump(tree)).encode()).digest() if (tree := parse(code)) else None
     except (RecursionError, ValueError):
         return None
 
@@ -112,7 +112,7 @@ def _bare(reply: str) -> str | None:
     for text in dict.fromkeys((reply, reply[start.start() if start else 0 :])):
         paragraphs = re.split(r"\n(?=[A-Z][a-z]*[ ,][A-Za-z ])", text, maxsplit=1)
         for code in dict.fromkeys((text, paragraphs[0])):
-            tree = _parse(code)
+            tree = parse(code)
             # A word or a number also parses, as does "Answer: unknown".
             if tree and any(_does_something(statement) for statement in tree.body):
                 return code.strip()
@@ -129,7 +129,7 @@ def _trimmed(lines: list[str]) -> str:
     return textwrap.dedent("\n".join(line if line.strip() else "" for line in lines)).strip("\n")
 
 
-def _parse(code: str) -> ast.Module | None:
+def parse(code: str) -> ast.Module | None:
     if len(code) > _LONGEST_PARSED:
         return None
     try:

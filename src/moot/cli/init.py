@@ -1,15 +1,15 @@
 """moot init"""
 
 from argparse import Namespace
-from pathlib import Path
 
 from moot.cli.terminal import count
 from moot.errors import InputError
 from moot.workspace import Workspace
+from moot.workspace.folders import typed_path
 
 
 def main(args: Namespace) -> int:
-    folder = Path(args.folder).expanduser()
+    folder = typed_path(args.folder)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         written = Workspace(folder).fill()

@@ -19,7 +19,7 @@ from moot.experiments.file import ExperimentFile
 from moot.experiments.plan import Plan, base_of, make_plan
 from moot.models.options import Options
 from moot.workspace import Document, Workspace
-from moot.workspace.documents import validated
+from moot.workspace.validation import validated
 
 
 def _data_changes(args: Namespace) -> dict[str, Any]:

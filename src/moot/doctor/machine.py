@@ -13,6 +13,7 @@ from moot.doctor.findings import Finding
 from moot.errors import InputError
 from moot.tools.sandbox import choose
 from moot.tracking import Tracker
+from moot.workspace.folders import typed_path
 from moot.workspace.mlflow import local_uri, tracking_uri
 
 
@@ -22,7 +23,7 @@ def embedded(model: str) -> Finding:
         return Finding("embedded model", "fail", found, "Install Moot's extra `local`, or pass --base-url.")
     from huggingface_hub import try_to_load_from_cache
 
-    folder = Path(model).expanduser()
+    folder = typed_path(model)
     try:
         here = (folder / "config.json").is_file() or isinstance(
             try_to_load_from_cache(model, "config.json"), str

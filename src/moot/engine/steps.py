@@ -20,7 +20,7 @@ from moot.spec import GraphSpec, Placed
 from moot.spec.shelf import Shelf
 from moot.state import State
 from moot.workspace import Document
-from moot.workspace.documents import validated
+from moot.workspace.validation import validated
 
 
 class _Unplaced(Step):

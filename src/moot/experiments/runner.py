@@ -8,18 +8,20 @@ from functools import partial
 from itertools import count
 
 from moot.engine.services import Services
-from moot.errors import BudgetError, EndpointError, MootError
+from moot.errors import BudgetError, ContextOverflow, EndpointError, MootError
 from moot.experiments.costs import Cost
 from moot.experiments.crew import Crew, Job, Tried, Work
 from moot.experiments.dispatch import Dispatcher, Ready
 from moot.experiments.grading import Grader
 from moot.experiments.plan import Plan
 from moot.experiments.sizing import Ledger
+from moot.models.backend import PassingFault
 
 # When this many attempts in a row fail, the endpoint is gone and the rest would only wait for it.
 GIVE_UP_AFTER = 100
 # From this many questions on, the first nine tenths size the pools, so the last ones hold nothing up.
 FORECAST_FROM = 100
+_MOST_TROUBLES = 1000
 
 
 @dataclass
@@ -58,7 +60,7 @@ class Runner:
         self._drawn = [0] * len(plan.pools)
         self._before_forecast = 0  # jobs that have yet to end
         self._failures_in_a_row = 0
-        self._answered = False
+        self._answered = self._any_finished = False
         self.batches: list[list[int]] = [[] for _ in plan.pools]  # the first slot of each batch of a pool
         self.progress = Progress(Cost(prices))
         self.troubles: Counter[str] = Counter()
@@ -105,8 +107,16 @@ class Runner:
     def _mind(self, tried: Tried) -> None:
         cause = tried.cause
         self._answered |= self.progress.spent.calls > 0
-        self._failures_in_a_row = self._failures_in_a_row + 1 if cause else 0
+        self._any_finished |= cause is None
+        # A refusal that is the question's own comes again in every rerun, which would never get past it.
+        refuses_all = not self._any_finished and not isinstance(cause, ContextOverflow)
+        if cause is None:
+            self._failures_in_a_row = 0
+        elif isinstance(cause, PassingFault) or refuses_all:
+            self._failures_in_a_row += 1
         self.troubles.update({turn["error"] for turn in tried.turns if turn["error"]})
+        if len(self.troubles) > _MOST_TROUBLES:  # some servers put an id in each error
+            self.troubles = Counter(dict(self.troubles.most_common(_MOST_TROUBLES // 2)))
         self.identical += tried.identical
         if isinstance(cause, EndpointError) and not self._answered:
             raise cause

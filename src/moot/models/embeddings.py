@@ -11,6 +11,7 @@ from langchain_core.embeddings import Embeddings
 from moot.errors import InputError
 from moot.loop import detached
 from moot.models.embedded.exclusive import loading
+from moot.workspace.folders import typed_path
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -63,7 +64,7 @@ def _open(name: str) -> "_Encoder":
 
     from moot.models.embedded.checkpoint import first_line, quietly
 
-    folder = Path(name).expanduser()
+    folder = typed_path(name)
     wanted = ["*.json", "model*.safetensors", "*.txt", "*.model"]
     try:
         with quietly():

@@ -6,7 +6,7 @@ from typing import Any, Self
 from pydantic import Field, SecretStr
 
 from moot.workspace import Strict
-from moot.workspace.documents import validated
+from moot.workspace.validation import validated
 
 
 class Options(Strict):

@@ -21,7 +21,7 @@ from moot.spec.params import bind, split_reference
 from moot.spec.shelf import Shelf
 from moot.tools.base import Tool
 from moot.workspace import Document, Strict, Workspace
-from moot.workspace.documents import MAX_PROBLEMS, Place
+from moot.workspace.validation import MAX_PROBLEMS, Place
 
 MAX_NODES = 200
 MAX_NESTED_NODES = 1000

@@ -7,8 +7,8 @@ from typing import Any
 from moot.errors import InputError, suggest
 from moot.verdicts import as_flag
 from moot.workspace import Document
-from moot.workspace.documents import Place
 from moot.workspace.expansion import MAX_CHARACTERS, MAX_VALUES
+from moot.workspace.validation import Place
 
 MAX_REFERENCE = 4096
 

@@ -30,7 +30,8 @@ def _load(module: str) -> Any:
             return import_module(module)
     except ImportError as error:
         raise InputError(
-            f"Web and Wikipedia search need more packages ({error}). Install them with `pip install 'moot[web]'`."
+            f"Web and Wikipedia search need more packages ({error}). "
+            'In Moot\'s folder, run `pip install ".[web]"`.'
         ) from error
 
 

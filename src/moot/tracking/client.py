@@ -13,7 +13,7 @@ from mlflow.entities import Metric, Param
 from mlflow.tracing.client import TracingClient
 
 from moot.store import Store, StoredRun
-from moot.workspace.mlflow import REGISTRY, local_uri, tracking_uri
+from moot.workspace.mlflow import REGISTRY, local_uri, prepared_uri
 
 _STATUS = {"done": "FINISHED", "failed": "FAILED", "cancelled": "KILLED"}
 _LONGEST_VALUE = 500
@@ -35,7 +35,7 @@ def graph_files(graph: Mapping[str, Any]) -> dict[str, str]:
 
 class Client:
     def __init__(self, store: Store) -> None:
-        self.store, uri = store, tracking_uri(store.home)
+        self.store, uri = store, prepared_uri(store.home)
         self.mlflow, self.tracing = MlflowClient(uri, uri), TracingClient(uri)
         name = os.environ.get("MLFLOW_EXPERIMENT_NAME") or "moot"
         found = self.mlflow.get_experiment_by_name(name)

@@ -35,7 +35,7 @@ def main(home: Path) -> None:
                 cause = " ".join(str(error).split())[:200]
                 print(
                     f"moot: MLflow could not be updated ({cause}). The run is stored and goes there with "
-                    "the next one. Check MLFLOW_TRACKING_URI.",
+                    "the next one. Check MLFLOW_TRACKING_URI, or the free space in MOOT_HOME.",
                     file=sys.stderr,
                 )
 

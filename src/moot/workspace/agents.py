@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from moot.workspace.documents import Strict
+from moot.workspace.validation import Strict
 
 
 class Agent(Strict):

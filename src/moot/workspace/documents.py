@@ -1,53 +1,23 @@
 """YAML files, read within limits and checked with the line of each fault."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Literal, TypeVar, get_args, get_origin
+from typing import Any
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import ValidationError
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import TaggedScalar
 from ruamel.yaml.composer import MaxDepthExceededError
 from ruamel.yaml.scalarbool import ScalarBoolean
 
-from moot.errors import FileError, InputError, Problem, suggest
+from moot.errors import FileError, InputError, Problem
 from moot.workspace.expansion import MAX_CHARACTERS, MAX_VALUES, CountingComposer, TooLarge
+from moot.workspace.validation import Model, Place, explain
 
 FORMAT_VERSION = 1
 MAX_BYTES = 256 * 1024
 MAX_DEPTH = 20
-MAX_PROBLEMS = 50
 _LARGEST_NUMBER = 10**100
-
-Place = Sequence[str | int]
-Model = TypeVar("Model", bound=BaseModel)
-
-
-class Strict(BaseModel):
-    """Settings from a file, where an unknown key is a mistake."""
-
-    model_config = ConfigDict(
-        extra="forbid",
-        frozen=True,
-        validate_default=True,
-        coerce_numbers_to_str=True,
-        allow_inf_nan=False,
-        defer_build=True,
-    )
-
-    @model_validator(mode="before")
-    @classmethod
-    def _keywords_in_any_case(cls, given: Any) -> Any:
-        if not isinstance(given, dict):
-            return given
-        keywords = {
-            name for name, field in cls.model_fields.items() if get_origin(field.annotation) is Literal
-        }
-        return {
-            key: value.lower() if key in keywords and isinstance(value, str) else value
-            for key, value in given.items()
-        }
 
 
 def check_length(file: object, length: int) -> None:
@@ -66,45 +36,6 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from None
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-
-
-def _keys(annotation: object) -> set[str]:
-    """The keys of the settings classes within a type."""
-    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
-        return {field.alias or name for name, field in annotation.model_fields.items()}
-    return {key for part in get_args(annotation) for key in _keys(part)}
-
-
-def explain(error: ValidationError, model: type[BaseModel]) -> list[tuple[Place, str]]:
-    """Pydantic's findings as sentences, each with the place of its value."""
-    found: list[tuple[Place, str]] = []
-    for item in error.errors()[:MAX_PROBLEMS]:
-        place = item["loc"]
-        name = ".".join(map(str, place))
-        if item["type"] == "extra_forbidden":
-            outer = model.model_fields.get(str(place[0]))
-            known = _keys(outer.annotation if outer else model)
-            message = f"unknown key '{name}'. {suggest(place[-1], known)}"
-        elif item["type"] == "missing":
-            message = f"'{name}' is missing. Add it."
-        elif item["type"] == "too_short":
-            message = f"'{name}' is empty. Add at least one."
-        elif item["type"] == "too_long":
-            message = f"'{name}' has more than the limit of {item['ctx']['max_length']} entries. Use fewer."
-        elif item["type"] == "value_error":
-            message = (f"'{name}': " if name else "") + item["msg"].removeprefix("Value error, ")
-        else:
-            message = f"'{name}' is {item['input']!r:.60}. {item['msg'].replace('Input', 'It', 1)}."
-        found.append((place, message))
-    return found
-
-
-def validated(model: type[Model], given: dict[str, Any]) -> Model:
-    """Settings that came from flags or arguments, and so have no file or line."""
-    try:
-        return model.model_validate(given)
-    except ValidationError as error:
-        raise InputError(" ".join(f"The option {text}" for _, text in explain(error, model))) from None
 
 
 @lru_cache(maxsize=128)

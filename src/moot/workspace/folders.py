@@ -65,7 +65,7 @@ class Workspace:
     @property
     def home(self) -> Path:
         """Where runs are kept."""
-        return Path(os.environ.get("MOOT_HOME") or self.root / ".moot").expanduser().resolve()
+        return typed_path(os.environ.get("MOOT_HOME") or self.root / ".moot").resolve()
 
     @cached_property
     def settings(self) -> Settings:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from moot.workspace.documents import Strict
+from moot.workspace.validation import Strict
 
 EMBEDDED = "embedded"
 SEAT = "seat:"  # before the name of an agent that was passed as an object

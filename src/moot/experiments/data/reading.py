@@ -16,7 +16,7 @@ from moot.experiments.data.sources import BUILT_IN, Source, recognise
 from moot.experiments.data.spec import DataSpec
 from moot.experiments.data.tables import table_rows
 from moot.experiments.items import Dataset
-from moot.workspace.folders import LIBRARY
+from moot.workspace.folders import LIBRARY, typed_path
 
 
 def read_data(spec: DataSpec, base: Path, home: Path) -> Dataset:
@@ -66,7 +66,7 @@ def _paths(spec: DataSpec, base: Path, home: Path) -> list[Path]:
         raise InputError(
             f"`file` goes with a built-in source, not '{spec.source}'. {suggest(spec.source, BUILT_IN)}"
         )
-    path = base / Path(spec.file or spec.source).expanduser()
+    path = typed_path(spec.file or spec.source, base)
     if path.is_dir() and spec.source == "common-mt":
         return sorted(path.glob("*.csv"))
     if path.is_file():

@@ -8,7 +8,7 @@ from moot.answers import Kind
 from moot.errors import suggest
 from moot.experiments.data.columns import USUAL_NAMES
 from moot.experiments.data.sources import SOURCES
-from moot.workspace.documents import Strict
+from moot.workspace.validation import Strict
 
 
 class DataSpec(Strict):

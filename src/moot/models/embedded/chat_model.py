@@ -4,7 +4,6 @@ import asyncio
 import secrets
 from collections.abc import Callable
 from concurrent.futures import Future
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from langchain_core.callbacks import AsyncCallbackManagerForLLMRun, CallbackManagerForLLMRun
@@ -15,6 +14,7 @@ from langchain_core.outputs import ChatGeneration, ChatResult
 from moot.loop import detached
 from moot.models.embedded.exclusive import loading
 from moot.models.embedded.request import Reply, Request
+from moot.workspace.folders import typed_path
 
 if TYPE_CHECKING:
     from moot.models.embedded.scheduler import Scheduler
@@ -43,7 +43,7 @@ class EmbeddedChatModel(BaseChatModel):
 
     @property
     def _key(self) -> str:
-        folder = Path(self.model).expanduser()
+        folder = typed_path(self.model)
         return str(folder.resolve()) if self.model and folder.is_dir() else self.model
 
     @property

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from logging import CRITICAL
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -14,6 +13,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer, PreTrainedModel, P
 from transformers.utils import logging
 
 from moot.errors import InputError
+from moot.workspace.folders import typed_path
 
 Checkpoint = tuple[PreTrainedModel, PreTrainedTokenizerBase]
 
@@ -24,7 +24,7 @@ _HOW_TO_NAME = "Give -m a folder, or a Hugging Face name such as HuggingFaceTB/S
 
 
 def read_checkpoint(name: str, dtype: torch.dtype | str) -> Checkpoint:
-    path = Path(name).expanduser()
+    path = typed_path(name)
     if name and (path.exists() or name.startswith((".", "~")) or path.is_absolute()):
         if not (path / "config.json").is_file():
             raise InputError(f"'{name}' is not a folder with a config.json. {_HOW_TO_NAME}")

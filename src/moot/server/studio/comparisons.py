@@ -24,8 +24,8 @@ from moot.server.studio.jobs import ExperimentJob
 from moot.server.studio.library import UPLOADS
 from moot.server.studio.runs import find
 from moot.workspace import Document, Workspace
-from moot.workspace.documents import validated
 from moot.workspace.folders import typed_path
+from moot.workspace.validation import validated
 
 router = APIRouter()
 

@@ -1,7 +1,6 @@
 """The `search` tool."""
 
 import sqlite3
-from pathlib import Path
 
 from pydantic import Field
 
@@ -12,6 +11,7 @@ from moot.tools.search.index import Index, model_name
 from moot.tools.search.passages import cite
 from moot.tools.search.ranking import DEPTH
 from moot.tools.search.reading import SUFFIXES
+from moot.workspace.folders import typed_path
 
 _HOW = "Pass --docs FOLDER, or set `folder` in the tool's file."
 
@@ -56,9 +56,9 @@ class SearchTool(Tool):
 
     def _index(self, around: Surroundings) -> Index:
         if around.docs is not None:
-            folder = around.docs.expanduser()
+            folder = typed_path(around.docs)
         elif self.folder:
-            folder = around.root / Path(self.folder).expanduser()
+            folder = typed_path(self.folder, around.root)
         else:
             raise InputError(f"Search needs a folder of documents. {_HOW}")
         if not folder.is_dir():
