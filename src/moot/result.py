@@ -8,6 +8,10 @@ from moot.state import Turn, Usage
 from moot.transcript import Change
 
 
+def is_simulated(model: str | None) -> bool:
+    return (model or "").partition(":")[0] == "sim"
+
+
 @dataclass(frozen=True)
 class Result:
     run_id: str

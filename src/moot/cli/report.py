@@ -10,12 +10,12 @@ from pathlib import Path
 from moot import loop
 from moot.cli.tables import print_summary, print_table
 from moot.errors import InputError
-from moot.experiments.experiment import report_folder, score_again, stored_experiment
-from moot.experiments.grading import DEFAULT_EXTRACTOR
+from moot.experiments.experiment import score_again, stored_experiment
 from moot.experiments.ratings import read_sheet, write_sheet
 from moot.experiments.report import cost_plot_svg, render_html, write_rows_csv
 from moot.experiments.scoring import Scored, stored_rows
 from moot.store import Store
+from moot.store.places import DEFAULT_EXTRACTOR, report_folder
 from moot.workspace import Workspace
 
 
@@ -59,7 +59,7 @@ def main(args: Namespace) -> int:
     page = (
         Path(args.output)
         if args.output
-        else report_folder(store, run.id) / ("report.html" if as_run else "rescored.html")
+        else report_folder(store.home, run.id) / ("report.html" if as_run else "rescored.html")
     )
     _write(args, store, scored, page)
     if args.json:

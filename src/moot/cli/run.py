@@ -81,7 +81,8 @@ def main(args: Namespace) -> int:
     from moot.cli.bar import watching
     from moot.cluster import connected
     from moot.experiments.estimate import estimate
-    from moot.experiments.experiment import Experiment, report_folder
+    from moot.experiments.experiment import Experiment
+    from moot.store.places import report_folder
 
     if args.dry_run:
         guess = loop.wait(estimate(plan, workspace, options))
@@ -98,5 +99,7 @@ def main(args: Namespace) -> int:
         summary = loop.wait(experiment.run(crew))
     if args.json:
         print(json.dumps(summary, indent=2))
-    print_summary(summary, report_folder(experiment.store, experiment.id) / "report.html", quiet=args.json)
+    print_summary(
+        summary, report_folder(experiment.store.home, experiment.id) / "report.html", quiet=args.json
+    )
     return 0 if experiment.status == "done" else 1

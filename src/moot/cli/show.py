@@ -14,6 +14,7 @@ from moot.cli.terminal import printable
 from moot.errors import InputError, suggest
 from moot.result import Result
 from moot.store import Store, StoredRun
+from moot.store.places import attempts_part, items_part
 from moot.tracking import Tracker
 from moot.workspace import Workspace
 
@@ -27,8 +28,8 @@ def _one_question(store: Store, run: StoredRun, args: Namespace) -> dict[str, An
             f"-g GRAPH. {suggest(args.graph or '', set(names))}"
         )
     for number, arm in enumerate(run.record["arms"]):
-        for index, item in store.parts(run.id, f"items/{arm['data']}") if arm["name"] == args.graph else ():
-            if item["id"] == args.question and (attempts := store.part(run.id, f"arm/{number}", index)):
+        for index, item in store.parts(run.id, items_part(arm["data"])) if arm["name"] == args.graph else ():
+            if item["id"] == args.question and (attempts := store.part(run.id, attempts_part(number), index)):
                 attempts[0]["result"]["run_id"] = run.id
                 return {**attempts[0], "graph": arm["graph"], "options": run.record["options"]}
     raise InputError(

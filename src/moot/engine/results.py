@@ -5,8 +5,7 @@ from typing import Any
 
 from moot.engine.session import Session
 from moot.errors import RunError
-from moot.models.simulated import is_simulated
-from moot.result import Result
+from moot.result import Result, is_simulated
 from moot.spec import GraphSpec
 from moot.state import Outcome, State, Turn, total_usage
 from moot.transcript import Transcript

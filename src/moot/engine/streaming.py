@@ -9,8 +9,7 @@ from dataclasses import replace
 from moot.engine.keeping import Run
 from moot.engine.results import spending
 from moot.engine.session import Observer
-from moot.models.simulated import is_simulated
-from moot.result import Result
+from moot.result import Result, is_simulated
 from moot.state import Turn, total_usage
 
 

@@ -14,7 +14,7 @@ from moot.experiments.matching import sentence, versus
 from moot.experiments.pools import Votes
 from moot.experiments.statistics import Mean, mean_interval, mean_of
 from moot.experiments.summary import Effect, GraphSummary, Row, Split, Versus
-from moot.models.simulated import is_simulated
+from moot.result import is_simulated
 from moot.workspace.settings import Price
 
 MAX_SPLIT_VALUES = 50

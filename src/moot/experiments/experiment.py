@@ -12,7 +12,6 @@ from moot.engine.results import IDENTICAL
 from moot.engine.services import TESTS_TOOL, Services
 from moot.errors import InputError
 from moot.experiments.crew import Crew, OwnCrew
-from moot.experiments.grading import DEFAULT_EXTRACTOR
 from moot.experiments.items import Item
 from moot.experiments.plan import Plan
 from moot.experiments.rater import Rater
@@ -22,6 +21,7 @@ from moot.experiments.summary import Summary
 from moot.models.budget import Budget
 from moot.models.options import Options
 from moot.store import Store, StoreAway, StoredRun
+from moot.store.places import DEFAULT_EXTRACTOR, items_part, report_folder
 from moot.tracking import Tracker
 from moot.workspace import Workspace
 
@@ -29,10 +29,6 @@ TYPE = "experiment"
 PATIENCE = 900.0  # long enough for vLLM to load a large model again
 _AGAIN_AND_AGAIN = 3
 _LAST_WAIT = 2.0  # for the store, when a run is cut short
-
-
-def report_folder(store: Store, run_id: str) -> Path:
-    return store.home / "reports" / run_id
 
 
 def write_report(store: Store, scored: Scored, folder: Path) -> None:
@@ -140,7 +136,7 @@ class Experiment:
         await self.store.do(self.store.put_run, stored)
 
     def _keep_items(self, number: int, items: list[Item]) -> None:
-        self.store.put_parts(self.id, f"items/{number}", enumerate(map(asdict, items)))
+        self.store.put_parts(self.id, items_part(number), enumerate(map(asdict, items)))
 
     async def _score(self) -> Summary:
         scored = await Scoring(self.id, self._record, self.services, self._graders, DEFAULT_EXTRACTOR).run()
@@ -149,7 +145,7 @@ class Experiment:
         summary["spent"] = self._record["spent"]
         summary["warnings"] = list(dict.fromkeys([*self._record["warnings"], *summary["warnings"]]))
         try:
-            write_report(self.store, scored, report_folder(self.store, self.id))
+            write_report(self.store, scored, report_folder(self.store.home, self.id))
         except OSError as error:
             summary["warnings"].append(
                 f"The report could not be written: {error.strerror}. Make room, then run `moot report {self.id}`."

@@ -10,9 +10,8 @@ from moot.experiments.extractors import get_extractor
 from moot.experiments.items import Item
 from moot.experiments.scorers import Bench, Scorer, make_scorer
 from moot.state import Task, Turn
+from moot.store.places import DEFAULT_EXTRACTOR
 from moot.tools.base import Evidence, ToolInput
-
-DEFAULT_EXTRACTOR = "moot"
 
 Rate = Callable[[Item, str], Awaitable[float | None]]
 Score = Callable[[str | None], Awaitable[float | None]]

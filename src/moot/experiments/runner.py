@@ -16,6 +16,7 @@ from moot.experiments.grading import Grader
 from moot.experiments.plan import Plan
 from moot.experiments.sizing import Ledger
 from moot.models.backend import PassingFault
+from moot.store.places import attempts_part, samples_part
 
 # When this many attempts in a row fail, the endpoint is gone and the rest would only wait for it.
 GIVE_UP_AFTER = 100
@@ -71,7 +72,9 @@ class Runner:
         arm = self._plan.arms[number]
         spec, kind = arm.spec, self._plan.datasets[arm.data].kind
         stride = max(spec.calls[1], 1)
-        work = Work(f"arm/{number}", spec, arm.data, kind, arm.model, range(0, spec.runs * stride, stride))
+        work = Work(
+            attempts_part(number), spec, arm.data, kind, arm.model, range(0, spec.runs * stride, stride)
+        )
         return _Line(work, lambda ledger, tried: ledger.add_attempt(number, tried))
 
     def _batch(self, number: int, wanted: int) -> _Line:
@@ -83,7 +86,7 @@ class Runner:
             self._plan.datasets[pool.data].kind,
             range(first, first + 1),
         )
-        work = Work(f"pool/{number}/{first}", spec, pool.data, kind, pool.model, slots, only_turns=True)
+        work = Work(samples_part(number, first), spec, pool.data, kind, pool.model, slots, only_turns=True)
         return _Line(work, lambda ledger, tried: ledger.add_samples(number, first, tried))
 
     def _add(self, lines: list[_Line]) -> None:

@@ -16,8 +16,9 @@ from moot.experiments.items import Item
 from moot.experiments.marking import Marked, mark
 from moot.experiments.pools import CURVE, Votes, hold_votes
 from moot.experiments.summary import Example, GraphSummary, Row, Summary
-from moot.models.simulated import is_simulated
+from moot.result import is_simulated
 from moot.store import Store
+from moot.store.places import attempts_part, items_part, rows_part, samples_part
 
 # Transcripts in the report, for each graph; fewer when there are many graphs.
 EXAMPLES = {"fixed": 8, "broke": 8, "none": 2}
@@ -40,13 +41,9 @@ def graders_for(record: Mapping[str, Any], services: Services, rate: Rate, extra
     ]
 
 
-def _rows_part(extractor: str, arm: int) -> str:
-    return f"rows/{extractor}/{arm}"
-
-
 def stored_rows(store: Store, summary: Summary) -> Iterator[Row]:
     for arm in range(len(summary["graphs"])):
-        yield from (row for _, row in store.parts(summary["run_id"], _rows_part(summary["extractor"], arm)))
+        yield from (row for _, row in store.parts(summary["run_id"], rows_part(arm, summary["extractor"])))
 
 
 def _pages(count: int) -> Iterator[range]:
@@ -85,7 +82,8 @@ class Scoring:
         self._id, self._record, self._store, self._graders = run_id, record, services.store, graders
         self._prices = services.workspace.settings.prices
         self._items = [
-            [Item(**item) for _, item in self._store.parts(run_id, f"items/{n}")] for n in range(len(graders))
+            [Item(**item) for _, item in self._store.parts(run_id, items_part(n))]
+            for n in range(len(graders))
         ]
         self._examples: list[Example] = []
         self._summary: Summary = {
@@ -146,7 +144,7 @@ class Scoring:
         votes = {size: Votes(Cost(self._prices)) for size in sorted(sizes)}
         for page in _pages(len(items)):
             await self._vote_on(
-                page, pool["data"], [f"pool/{number}/{first}" for first in pool["batches"]], votes
+                page, pool["data"], [samples_part(number, first) for first in pool["batches"]], votes
             )
         points = [point for size, vote in votes.items() if (point := vote.point(size))]
         self._summary["curves"].append(
@@ -162,13 +160,13 @@ class Scoring:
         share = min(1.0, _MOST_EXAMPLES / (sum(EXAMPLES.values()) * len(record["arms"])))
         for page in _pages(len(items)):
             rows = []
-            for index, attempts, runs in await self._mark(page, arm["data"], f"arm/{number}"):
+            for index, attempts, runs in await self._mark(page, arm["data"], attempts_part(number)):
                 rows.append((index, row := await scores.add(items[index], attempts, runs)))
                 if attempts and shown[row["effect"]] < EXAMPLES[row["effect"]] * share:
                     shown[row["effect"]] += 1
                     self._examples.append({**row, "turns": attempts[0]["result"]["turns"]})
             await self._store.do(
-                self._store.put_parts, self._id, _rows_part(summary["extractor"], number), rows
+                self._store.put_parts, self._id, rows_part(number, summary["extractor"]), rows
             )
         graph = scores.summary(items, record["split_by"], len(record["arms"]))
         summary["graphs"].append(graph)

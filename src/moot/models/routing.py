@@ -8,7 +8,8 @@ from moot.errors import InputError, suggest
 from moot.models.backend import Backend, Limits
 from moot.models.objects import ChatObject
 from moot.models.options import Options
-from moot.models.simulated import Simulated, is_simulated, skill_of
+from moot.models.simulated import Simulated, skill_of
+from moot.result import is_simulated
 from moot.workspace import EMBEDDED, Endpoint, Settings
 from moot.workspace.settings import SEAT
 

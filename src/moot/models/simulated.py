@@ -14,16 +14,13 @@ from typing import Any
 from moot.errors import InputError
 from moot.models.backend import Backend, Limits
 from moot.models.calls import Call, Reply
+from moot.result import is_simulated
 
 LABEL = "Simulated reply."
 REPLY_TOKENS = 150
 SKILL = 0.5
 STRENGTH = 4.0  # the prior is worth this many neighbours' answers
 _WRONG_ANSWERS = 3
-
-
-def is_simulated(model: str | None) -> bool:
-    return (model or "").partition(":")[0] == "sim"
 
 
 def skill_of(model: str) -> float:

@@ -4,7 +4,9 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any
 
+from moot.result import is_simulated
 from moot.store import StoredRun
+from moot.store.places import attempts_part, report_folder, rows_part
 from moot.tracking.client import Client, graph_files
 from moot.tracking.traces import log_trace
 from moot.tracking.tracker import PULSE
@@ -43,7 +45,7 @@ def _export_arm(client: Client, run: StoredRun, parent: str, number: int) -> Non
     record, summary = run.record, run.record["summary"]
     arm, graph = record["arms"][number], summary["graphs"][number]
     verdict = (graph["versus_vote"] or {}).get("verdict")
-    simulated = any(model.partition(":")[0] == "sim" for model in graph["models"])
+    simulated = any(map(is_simulated, graph["models"]))
     name = graph["name"] + " (oracle)" * graph["oracle"] + " (simulated)" * simulated
     child = client.start(
         run,
@@ -62,9 +64,9 @@ def _export_arm(client: Client, run: StoredRun, parent: str, number: int) -> Non
     client.log(child, run, params, metrics)
     client.upload(child, graph_files(arm["graph"]))
     client.register_prompts(child, arm["graph"]["prompts"])
-    rows = [row for _, row in islice(client.store.parts(run.id, f"rows/moot/{number}"), MOST_TABLE_ROWS)]
+    rows = [row for _, row in islice(client.store.parts(run.id, rows_part(number)), MOST_TABLE_ROWS)]
     client.mlflow.log_table(child, _table(rows, _ROW_COLUMNS), "answers.json")
-    for _, attempts in islice(client.store.parts(run.id, f"arm/{number}"), record["traces"]):
+    for _, attempts in islice(client.store.parts(run.id, attempts_part(number)), record["traces"]):
         log_trace(client.tracing, client.experiment, child, attempts[0]["started"], attempts[0])
         (client.store.home / PULSE).touch()
     client.end(child, run, record["seconds"])
@@ -85,7 +87,7 @@ def export_experiment(client: Client, run: StoredRun) -> str:
         parent, run, params, {"questions": summary["questions"], **dict(_numbers(summary["spent"], "spent_"))}
     )
     client.mlflow.log_table(parent, _table(summary["graphs"], _GRAPH_COLUMNS), "graphs.json")
-    if (folder := client.store.home / "reports" / run.id).is_dir():
+    if (folder := report_folder(client.store.home, run.id)).is_dir():
         client.mlflow.log_artifacts(parent, str(folder))
     for number in range(len(record["arms"])):
         _export_arm(client, run, parent, number)

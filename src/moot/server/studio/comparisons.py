@@ -14,7 +14,7 @@ from moot import loop
 from moot.errors import InputError
 from moot.experiments.data import SOURCES, DataSpec, read_data
 from moot.experiments.estimate import estimate
-from moot.experiments.experiment import Experiment, report_folder
+from moot.experiments.experiment import Experiment
 from moot.experiments.file import ExperimentFile
 from moot.experiments.plan import Plan, base_of, make_plan
 from moot.server.guard import Refusal
@@ -23,6 +23,7 @@ from moot.server.studio.files import inside, write
 from moot.server.studio.jobs import ExperimentJob
 from moot.server.studio.library import UPLOADS
 from moot.server.studio.runs import find
+from moot.store.places import report_folder
 from moot.workspace import Document, Workspace
 from moot.workspace.folders import typed_path
 from moot.workspace.validation import validated
@@ -109,7 +110,7 @@ def compare(desk: AtDesk, asked: Comparison) -> dict[str, str]:
 
 def _report_file(desk: Desk, run_id: str, name: str) -> Path:
     find(desk, run_id)
-    if not (path := report_folder(desk.store, run_id) / name).exists():
+    if not (path := report_folder(desk.store.home, run_id) / name).exists():
         raise Refusal(
             404, f"This run has no report yet. `moot report {run_id}` writes one from what is stored."
         )

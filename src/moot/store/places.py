@@ -1,0 +1,25 @@
+"""Where an experiment keeps what it holds for each question. These names are part of the stored format."""
+
+from pathlib import Path
+
+DEFAULT_EXTRACTOR = "moot"
+
+
+def items_part(data: int) -> str:
+    return f"items/{data}"
+
+
+def attempts_part(arm: int) -> str:
+    return f"arm/{arm}"
+
+
+def samples_part(pool: int, first_slot: int) -> str:
+    return f"pool/{pool}/{first_slot}"
+
+
+def rows_part(arm: int, extractor: str = DEFAULT_EXTRACTOR) -> str:
+    return f"rows/{extractor}/{arm}"
+
+
+def report_folder(home: Path, run_id: str) -> Path:
+    return home / "reports" / run_id
