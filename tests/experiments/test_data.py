@@ -40,12 +40,13 @@ def lines(*records):
     [
         ("q.csv", 'question,answer\nHow many?,"1,250.5"\n'),
         ("q.csv", "\ufeffMy quiz;\r\n\r\n Question ;Correct Answer\r\n;\r\nHow\u00a0many?;1.250,5\r\n"),
+        ("q.csv", "```csv\nquestion,answer\nHow many?,1250.5\n```\n"),
         ("q.tsv", "PROMPT\tgold\nHow many?\t$１２５０.50\n"),
         ("q.jsonl", '\r{"Question": "How many?", "answer": 1250.5}\r\r'),
         ("q.jsonl.gz", gzip.compress(b'{"question": "How many?", "answer": "So 2 more.\\n#### 1250.5"}')),
         ("q.json", '{"source": "me", "data": [{"question": "How many?", "answer": ["1250.5"]}]}'),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_one_question_in_many_forms(read, name, text):
     data = read(text, name)

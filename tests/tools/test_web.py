@@ -102,5 +102,5 @@ def test_check_names_what_is_missing(site, monkeypatch):
     for name in ("searx_search", "wikipedia"):
         monkeypatch.setitem(sys.modules, f"langchain_community.utilities.{name}", None)
     for tool in (WebTool(host=site.url), WikipediaTool(url=site.url)):
-        with pytest.raises(InputError, match=r"moot\[web\]"):
+        with pytest.raises(InputError, match=r"\.\[web\]"):
             tool.check(None)

@@ -52,8 +52,8 @@ def named_rows(
                 if name in seen:
                     bad.add(path, line, f"two columns are named '{name}'. Rename one.")
                 seen.add(name)
-        # Joined exports repeat their header.
-        elif line > header and filled(cells) not in ([], heading):
+        # Joined exports repeat their header, and a table pasted from a chat ends in a fence.
+        elif line > header and filled(cells) not in ([], heading, ["```"]):
             if separator and filled(cells[len(names) :]):
                 fix = f"Put double quotes around text that holds {separator!r}."
                 bad.add(path, line, f"{len(cells)} cells, but the header has {len(names)}. {fix}")
