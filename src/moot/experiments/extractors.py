@@ -11,7 +11,7 @@ from moot.errors import InputError, suggest
 Extractor = Callable[[str, Kind, list[str], bool], str | None]
 
 _ANSWER_LINE = re.compile(r"Answer: +(\S.*)")
-_NUMBER = re.compile(r"(?:(?<!\w)-)?(?:\d+(?:,\d{3})*(?:\.\d+)?|\.\d+)")
+_NUMBER = re.compile(r"(?:(?<!\w)-)?(?:\d+(?:,\d{3})*+(?:\.\d+)?|\.\d+)")
 _LETTER = re.compile(r"\b[A-Z]\b")
 
 
