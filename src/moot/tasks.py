@@ -1,16 +1,15 @@
 """What a user passes in, as a task."""
 
-import re
 from collections.abc import Mapping
 from string import ascii_uppercase
 from typing import Any, cast
 
 from moot.answers import KINDS, Kind
+from moot.answers.markup import is_well_formed
 from moot.errors import InputError, suggest
 from moot.state import Chat, Task
 
 MAX_QUESTION_CHARACTERS = 1_000_000
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def make_task(given: object, default_kind: Kind = "auto") -> Task:
@@ -43,7 +42,7 @@ def make_task(given: object, default_kind: Kind = "auto") -> Task:
         raise InputError(
             f"The question, with any choices and tests, is over {MAX_QUESTION_CHARACTERS:,} characters long. Shorten it."
         )
-    if any(map(_SURROGATE.search, texts)):
+    if not is_well_formed(texts):
         raise InputError("The question is not valid UTF-8 text. Save it or type it as UTF-8.")
     if kind == "auto":
         kind = "choice" if choices else "code" if tests else default_kind

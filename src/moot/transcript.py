@@ -38,6 +38,11 @@ class Transcript:
         """The last round in which a position was due; -1 before the openings."""
         return max((turn["round"] for turn in self.turns if turn["type"] == "position"), default=-1)
 
+    def openings(self) -> list[Turn]:
+        """The first positions that were taken."""
+        taken = [turn for turn in self if turn["type"] == "position"]
+        return [turn for turn in taken if turn["step"] == taken[0]["step"]]
+
     def history(self) -> list[Turn]:
         """Every position that the current panel has taken."""
         taken = [turn for turn in self if turn["type"] == "position"]

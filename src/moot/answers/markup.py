@@ -1,5 +1,6 @@
 """Removes Markdown and LaTeX dressing."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -45,6 +46,15 @@ def boxes(text: str) -> Iterator[tuple[int, int, int]]:
 def well_formed(text: str) -> str:
     r"""The text without halves of characters, which JSON's `\ud800` can make and UTF-8 cannot hold."""
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def is_well_formed(value: object) -> bool:
+    """Whether no text within a JSON value holds half a character."""
+    try:
+        json.dumps(value, ensure_ascii=False, default=str).encode()
+    except UnicodeEncodeError:
+        return False
+    return True
 
 
 def unstyled(text: str) -> str:

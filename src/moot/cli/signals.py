@@ -1,4 +1,4 @@
-"""Signals for the commands that have a child process to stop."""
+"""Signals for the commands that have something to wind up."""
 
 import os
 import signal

@@ -1,6 +1,5 @@
 """LangChain's inputs, a question or a conversation, as the fields of a task."""
 
-import json
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import Any, cast
@@ -8,6 +7,7 @@ from typing import Any, cast
 from langchain_core.messages import BaseMessage, convert_to_openai_messages
 from langchain_core.prompt_values import PromptValue
 
+from moot.answers.markup import is_well_formed
 from moot.errors import InputError
 from moot.state import Chat, Message
 
@@ -72,12 +72,10 @@ def chat_fields(
         tool_choice=tool_choice if tools else None,
         schema=schema,
     )
-    try:
-        json.dumps(chat, ensure_ascii=False, default=str).encode()
-    except UnicodeEncodeError:
+    if not is_well_formed(chat):
         raise InputError(
             "The conversation is not valid UTF-8 text: it holds half a character, such as a cut emoji. Remove that."
-        ) from None
+        )
     # A lone question is sent just as `ask` sends it, and so shares its stored calls.
     plain = schema is None and not any(chat.values())
     return {"question": messages[asked[-1]]["content"], "chat": None if plain else chat}

@@ -35,8 +35,7 @@ def _warnings(transcript: Transcript, unanswered: list[Turn]) -> Iterator[str]:
         cut = any("truncated" in turn["flags"] for turn in unanswered)
         fix = " A reply hit the token limit: raise --reply-tokens." if cut else ""
         yield f"No answer could be read from {', '.join(turn['agent'] for turn in unanswered)}.{fix}"
-    taken = [turn for turn in transcript if turn["type"] == "position"]
-    openings = [turn["text"] for turn in taken if turn["step"] == taken[0]["step"]]
+    openings = [turn["text"] for turn in transcript.openings()]
     if len(openings) > 2 and len(set(openings)) == 1 and len(openings[0]) >= _SHORTEST_SUSPECT:
         yield IDENTICAL
 

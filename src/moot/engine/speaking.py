@@ -99,10 +99,11 @@ class Voice:
         return [turns.get(shown) or self._transcript[shown] for turn in thread for shown in turn["shown"]]
 
     def _shorten(self, utterance: Utterance, most_tokens: int) -> bool:
-        heard = self._heard(utterance)
-        quotes = [spoken(turn) for turn in heard]
-        if mask := utterance.speech.mask:  # a blind judge is shown other text than was spoken
-            quotes = [text for turn in heard for text in (spoken(turn), mask(view_of(turn))["text"])]
+        quotes = []
+        for turn in self._heard(utterance):
+            quotes.append(spoken(turn))
+            if mask := utterance.speech.mask:  # a blind judge is shown other text than was spoken
+                quotes.append(mask(view_of(turn))["text"])
         if shorter := shorten(utterance.request, quotes, most_tokens, self._task["question"]):
             utterance.request = shorter
             utterance.turn["flags"] = list(dict.fromkeys([*utterance.turn["flags"], "shortened"]))

@@ -44,8 +44,7 @@ class Marked:
 
 
 def _stages(transcript: Transcript) -> list[list[Turn]]:
-    positions = [turn for turn in transcript if turn["type"] == "position"]
-    openings = [turn for turn in positions if turn["step"] == positions[0]["step"]]
+    openings = transcript.openings()
     rounds = [
         Transcript(turn for turn in transcript.turns if turn["round"] <= round_).positions()
         for round_ in range(transcript.round + 1)

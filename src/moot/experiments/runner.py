@@ -61,7 +61,7 @@ class Runner:
         self._drawn = [0] * len(plan.pools)
         self._before_forecast = 0  # jobs that have yet to end
         self._failures_in_a_row = 0
-        self._answered = self._any_finished = False
+        self._any_finished = False
         self.batches: list[list[int]] = [[] for _ in plan.pools]  # the first slot of each batch of a pool
         self.progress = Progress(Cost(prices))
         self.troubles: Counter[str] = Counter()
@@ -109,7 +109,6 @@ class Runner:
 
     def _mind(self, tried: Tried) -> None:
         cause = tried.cause
-        self._answered |= self.progress.spent.calls > 0
         self._any_finished |= cause is None
         # A refusal that is the question's own comes again in every rerun, which would never get past it.
         refuses_all = not self._any_finished and not isinstance(cause, ContextOverflow)
@@ -121,7 +120,7 @@ class Runner:
         if len(self.troubles) > _MOST_TROUBLES:  # some servers put an id in each error
             self.troubles = Counter(dict(self.troubles.most_common(_MOST_TROUBLES // 2)))
         self.identical += tried.identical
-        if isinstance(cause, EndpointError) and not self._answered:
+        if isinstance(cause, EndpointError) and not self.progress.spent.calls:
             raise cause
         if isinstance(cause, BudgetError | EndpointError) or self._failures_in_a_row >= GIVE_UP_AFTER:
             self.stopped = self.stopped or cause

@@ -40,8 +40,9 @@ def prepare(database: Database) -> None:
             found = _version(connection, database)
             if found is None:
                 metadata.create_all(connection, checkfirst=False)
-            for version in range(found + 1 if found else VERSION, VERSION + 1):
-                for statement in STEPS[version] if found else ():
+                connection.execute(insert(versions), {"version": VERSION})
+            for version in range((found or VERSION) + 1, VERSION + 1):
+                for statement in STEPS[version]:
                     connection.exec_driver_sql(statement)
                 connection.execute(insert(versions), {"version": version})
             connection.exec_driver_sql("COMMIT")

@@ -1,6 +1,5 @@
 """What the studio's routes share."""
 
-import json
 import threading
 from pathlib import Path
 from typing import Annotated, Any
@@ -8,6 +7,7 @@ from typing import Annotated, Any
 from fastapi import Depends, Request
 from pydantic import BaseModel, Field, model_validator
 
+from moot.answers.markup import is_well_formed
 from moot.models.options import Options
 from moot.server.guard import Refusal
 from moot.server.studio.jobs import Job
@@ -27,10 +27,8 @@ class Body(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _whole_characters(cls, given: Any) -> Any:
-        try:
-            json.dumps(given, ensure_ascii=False, default=str).encode()
-        except UnicodeEncodeError:
-            raise ValueError("it holds half a character, such as a cut emoji. Remove that") from None
+        if not is_well_formed(given):
+            raise ValueError("it holds half a character, such as a cut emoji. Remove that")
         return given
 
 

@@ -56,7 +56,7 @@ class SearchTool(Tool):
 
     def _index(self, around: Surroundings) -> Index:
         if around.docs is not None:
-            folder = typed_path(around.docs)
+            folder = around.docs
         elif self.folder:
             folder = typed_path(self.folder, around.root)
         else:
