@@ -12,7 +12,7 @@ from itertools import product
 import numpy as np
 from scipy.optimize import brentq
 
-from moot.experiments.matching import versus, vote_size
+from moot.experiments.baseline.matching import versus, vote_size
 from moot.voting import plurality
 
 LETTERS = "ABCD"

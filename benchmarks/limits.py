@@ -21,19 +21,19 @@ from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from moot.answers import Kind, ends_with_answer, equivalent, extract, visible
+from moot.answers.lists import list_items
+from moot.answers.structured import read_structured
+from moot.answers.verdicts import read_rating, read_severity
 from moot.errors import InputError
 from moot.experiments.data import DataSpec, read_data
-from moot.experiments.extractors import get_extractor
-from moot.experiments.items import Item
+from moot.experiments.data.items import Item
 from moot.experiments.scorers import diversity, make_scorer
-from moot.lists import list_items
-from moot.nodes.judging import Hearing
+from moot.experiments.scoring.extractors import get_extractor
+from moot.nodes.judging import JudgeView
 from moot.spec import load_spec
-from moot.structured import read_structured
-from moot.tasks import make_task
+from moot.spec.tasks import make_task
 from moot.tools.base import ToolInput
 from moot.tools.filter import FilterTool
-from moot.verdicts import read_rating, read_severity
 from moot.voting import central, overlap
 from moot.workspace import Document, Workspace
 
@@ -77,7 +77,7 @@ def readers() -> Iterator[tuple[str, Reader, list[Shape]]]:
     yield "equivalent number", partial(equivalent, b="7", kind="number"), PROSE[2:5]
     yield "equivalent code", partial(equivalent, b="x = 7", kind="code"), CODE
     turns: Any = [{"step": 0, "seat": 0, "agent": "solver 1", "text": "Hm.", "answer": "7"}]
-    hearing = Hearing(turns, "short", [], [], blind=True, reverse=False)
+    hearing = JudgeView(turns, "short", [], [], blind=True, reverse=False)
     yield "verdict", partial(hearing.read, may_defer=False), JSON
     yield "blind judge", lambda text: hearing.mask({"agent": "", "text": text}), [("", "solver 1 ", "")]
     yield "rating", read_rating, JSON

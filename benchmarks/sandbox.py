@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from moot.tools.base import Surroundings, ToolInput
+from moot.tools.base import ToolContext, ToolInput
 from moot.tools.code import CodeTool
 
 # Every function returns an object that equals anything.
@@ -33,7 +33,7 @@ def mbpp(folder: Path) -> Iterator[tuple[str, str, str]]:
 
 
 async def main(folder: Path) -> None:
-    tool, around = CodeTool(), Surroundings(Path(), Path())
+    tool, around = CodeTool(), ToolContext(Path(), Path())
     tool.check(around)
     for dataset in (humaneval, mbpp):
         passed = tests_run = stubs = 0

@@ -9,7 +9,7 @@ from scripted import ScriptedServer
 
 import moot
 from moot.cli import main
-from moot.models import patience
+from moot.models.backends import retries
 
 
 @pytest.fixture(autouse=True)
@@ -73,8 +73,8 @@ def either_store(request, monkeypatch):
 @pytest.fixture
 def pauses(monkeypatch):
     """The waits between tries, recorded and all but skipped."""
-    asked, real = [], patience.pause
-    monkeypatch.setattr(patience, "pause", lambda *given: asked.append(real(*given)) or 0.01)
+    asked, real = [], retries.pause
+    monkeypatch.setattr(retries, "pause", lambda *given: asked.append(real(*given)) or 0.01)
     return asked
 
 

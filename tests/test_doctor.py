@@ -5,8 +5,8 @@ import pytest
 from aiohttp import web
 from scripted import Fail, Say
 
-from moot.doctor import machine
-from moot.doctor.probe import Probe
+from moot.cli.doctor import machine
+from moot.cli.doctor.probe import Probe
 from moot.errors import InputError
 
 

@@ -8,9 +8,9 @@ import sysconfig
 import pytest
 from filelock import FileLock
 
+from moot.cli.vllm.process import command
+from moot.cli.vllm.registration import registered_endpoint, sole_server
 from moot.errors import InputError
-from moot.launch.lending import lent_endpoint, sole_lender
-from moot.launch.vllm import command
 from moot.workspace import Workspace
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="vLLM does not run on Windows")
@@ -70,7 +70,7 @@ def signals():
 def vllm(cli, programs, monkeypatch, signals):
     """A real vLLM beside Moot must not be the one that starts."""
     monkeypatch.setattr(
-        "moot.launch.vllm.sysconfig", type("Paths", (), {"get_path": lambda _: str(programs)})
+        "moot.cli.vllm.process.sysconfig", type("Paths", (), {"get_path": lambda _: str(programs)})
     )
     return lambda *words: cli("vllm", *words, "--port", 0)
 
@@ -138,7 +138,7 @@ def test_flags_that_moot_must_control(flag):
 
 
 def test_a_workspace_has_one_server(vllm):
-    with sole_lender(Workspace()):
+    with sole_server(Workspace()):
         assert "already runs" in vllm("huge").err
 
 
@@ -149,20 +149,20 @@ def test_a_bare_workspace_is_left_as_it_was(workspace, original):
     path = workspace / "moot.yaml"
     if original is not None:
         path.write_bytes(original.encode())
-    with lent_endpoint(Workspace(), "vllm", ENTRY):
+    with registered_endpoint(Workspace(), "vllm", ENTRY):
         assert Workspace().settings.endpoints["vllm"].model == "served"
     assert (path.read_bytes().decode() if path.exists() else None) == original
 
 
 def test_edits_made_meanwhile_stay(write):
     path = write("moot.yaml", SETTINGS)
-    with lent_endpoint(Workspace(), "vllm", ENTRY):
+    with registered_endpoint(Workspace(), "vllm", ENTRY):
         path.write_text(path.read_text() + "embeddings: overlap\n")
     assert path.read_text() == SETTINGS + "embeddings: overlap\n"
 
 
 def test_settings_that_are_commented_out_meanwhile_stay(write):
     path = write("moot.yaml", SETTINGS)
-    with lent_endpoint(Workspace(), "vllm", ENTRY):
+    with registered_endpoint(Workspace(), "vllm", ENTRY):
         path.write_text("# later\n")
     assert (path.read_text().startswith("# later\n"), Workspace().settings.endpoints) == (True, {})

@@ -7,10 +7,10 @@ from moot.errors import InputError, MootError, RunError
 
 if TYPE_CHECKING:
     from moot.answers import extract
+    from moot.core.result import Result
+    from moot.core.state import State
     from moot.engine import Pipeline, Steps, load
     from moot.integrations.chat_model import ChatMoot
-    from moot.result import Result
-    from moot.state import State
 
 __all__ = [
     "ChatMoot",
@@ -31,8 +31,8 @@ _LATE = {
     "extract": "moot.answers",
     "load": "moot.engine",
     "Pipeline": "moot.engine",
-    "Result": "moot.result",
-    "State": "moot.state",
+    "Result": "moot.core.result",
+    "State": "moot.core.state",
     "Steps": "moot.engine",
 }
 

@@ -10,7 +10,7 @@ import pytest
 from ray.exceptions import ActorDiedError, OutOfMemoryError
 from troubled import Weather, command, results
 
-from moot.cluster import driver, worker
+from moot.experiments.run.cluster import driver, worker
 
 
 class Actor:
@@ -51,10 +51,10 @@ def on_actors(cli, write, server, monkeypatch):
         yield driver.Driver(experiment, 1).working()
 
     monkeypatch.setattr(driver, "ray", SimpleNamespace(put=put, kill=Actor.die))
-    monkeypatch.setattr("moot.cluster.connected", connected)
+    monkeypatch.setattr("moot.experiments.run.cluster.connected", connected)
     # These two would take over this process's environment and its log.
-    monkeypatch.setattr(worker, "_settle_in", lambda briefing: None)
-    monkeypatch.setattr(worker, "_Relay", lambda borrower: logging.StreamHandler())
+    monkeypatch.setattr(worker, "_adopt_settings", lambda config: None)
+    monkeypatch.setattr(worker, "_Relay", lambda leases: logging.StreamHandler())
 
     def on_actors(before, *flags):
         monkeypatch.setattr(driver, "_Actor", SimpleNamespace(remote=lambda: Actor(before)))

@@ -1,7 +1,7 @@
 import pytest
 
 from moot.errors import InputError
-from moot.experiments.extractors import get_extractor
+from moot.experiments.scoring.extractors import get_extractor
 
 
 @pytest.mark.parametrize(

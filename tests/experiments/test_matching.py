@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from moot.experiments.matching import sentence, versus, vote_size
+from moot.experiments.baseline.matching import sentence, versus, vote_size
 
 
 def compare(graph, vote, **changes):

@@ -4,7 +4,7 @@ import pytest
 from openpyxl import load_workbook
 
 from moot.errors import FileError, InputError
-from moot.experiments.ratings import HEADER, read_sheet, write_sheet
+from moot.experiments.report.ratings import HEADER, read_sheet, write_sheet
 
 
 def row(graph, number, answer):

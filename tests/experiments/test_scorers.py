@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from sacrebleu import BLEU
 
 from moot.errors import InputError, RunError
-from moot.experiments.items import Item
+from moot.experiments.data.items import Item
 from moot.experiments.scorers import Bench, diversity, make_scorer, registry
 from moot.tools.base import Evidence
 

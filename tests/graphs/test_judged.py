@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scripted import Fail, answering, in_turn
 
-from moot.verdicts import read_objects, read_rating
+from moot.answers.verdicts import read_objects, read_rating
 
 UNDECIDED = '{"reason": "open", "decided": false, "winner": "none", "answer": ""}'
 FOR_NEGATIVE = '{"reason": "sound", "decided": true, "winner": "negative", "answer": "2"}'

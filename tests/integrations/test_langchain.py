@@ -163,11 +163,11 @@ def test_as_a_node_it_pauses_and_resumes_on_the_users_checkpointer(server, write
 
 
 def test_their_retriever_is_the_search_tool(server):
-    class Shelf(BaseRetriever):
+    class Library(BaseRetriever):
         def _get_relevant_documents(self, query):
             return [Document("The hall seats 90.", metadata={"source": "hall.pdf"})]
 
-    moot.load("refine-facts", tools={"search": Shelf()}).invoke("Report.")
+    moot.load("refine-facts", tools={"search": Library()}).invoke("Report.")
     assert ("hall.pdf" in server.seen[2].last, "seats 90" in server.seen[2].last) == (True, True)
 
 

@@ -17,7 +17,7 @@ from pyarrow import parquet
 from moot.errors import InputError
 from moot.experiments.data import files, rows, table_rows
 from moot.spec import load_spec
-from moot.tasks import make_task
+from moot.spec.tasks import make_task
 from moot.workspace import Document, Workspace
 from moot.workspace.validation import MAX_PROBLEMS
 

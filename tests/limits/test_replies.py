@@ -6,11 +6,11 @@ from hypothesis import strategies as st
 from rouge_score.rouge_scorer import RougeScorer
 
 from moot.answers import KINDS, extract, read_value
-from moot.experiments.items import Item
+from moot.answers.structured import is_calls, read_structured
+from moot.answers.verdicts import MAX_NESTING, read_objects, read_rating
+from moot.experiments.data.items import Item
 from moot.experiments.scorers.overlap import Rouge
-from moot.nodes.judging import Hearing
-from moot.structured import is_calls, read_structured
-from moot.verdicts import MAX_NESTING, read_objects, read_rating
+from moot.nodes.judging import JudgeView
 from moot.voting import central, overlap
 
 PIECES = ['"score":', '"winner":', '"answer":', '"reason":', '"tool_calls":', '"a 1"', "```json", "/*", "//"]
@@ -20,7 +20,7 @@ seeded = settings(derandomize=True, deadline=None, database=None, max_examples=2
 
 CHAT = {"tools": [{"function": {"name": "f"}}], "schema": {}, "tool_choice": None}
 TURNS = [{"step": 0, "seat": n, "agent": f"a {n}", "text": "Hm.", "answer": str(n)} for n in (1, 2)]
-HEARING = Hearing(TURNS, "short", [], ["logic"], blind=False, reverse=False)
+HEARING = JudgeView(TURNS, "short", [], ["logic"], blind=False, reverse=False)
 
 
 @seeded

@@ -5,27 +5,27 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from moot.models.limiter import Lane, Slots
-from moot.models.pacing import Pacing, Visit
+from moot.models.limits.concurrency import AdaptiveConcurrency, Permit
+from moot.models.limits.limiter import Capacity, Limiters
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=100)
 
 
 def limits(visit_of, start=32, most=512, wanting=True):
     """The limit after each of 40 waves of requests. `visit_of` gets a request's place and the wave's size."""
-    pacing, seen = Pacing(start, most), []
+    concurrency, seen = AdaptiveConcurrency(start, most), []
     for _ in range(40):
-        size, period = max(pacing.limit, 8), pacing.period
-        visits = [visit_of(place % pacing.limit, pacing.limit) for place in range(size)]
-        in_flight = min(sum(not visit.refused for visit in visits), pacing.limit) - 1
-        for visit in visits:
-            pacing.note(visit, period, in_flight, wanting)
-        seen.append(pacing.limit)
+        size, period = max(concurrency.limit, 8), concurrency.period
+        permits = [visit_of(place % concurrency.limit, concurrency.limit) for place in range(size)]
+        in_flight = min(sum(not permit.refused for permit in permits), concurrency.limit) - 1
+        for permit in permits:
+            concurrency.note(permit, period, in_flight, wanting)
+        seen.append(concurrency.limit)
     return seen
 
 
 def queueing(slots):
-    return lambda place, size: Visit(seconds=max(1, size / slots), tokens=100)
+    return lambda place, size: Permit(seconds=max(1, size / slots), tokens=100)
 
 
 @seeded
@@ -37,7 +37,7 @@ def test_it_grows_to_fill_a_server_that_queues_and_not_far_past_it(slots):
 @seeded
 @given(cap=st.integers(1, 400))
 def test_it_settles_near_a_cap_that_the_server_enforces_with_429s(cap):
-    later = limits(lambda place, size: Visit(refused=True) if place >= cap else Visit(1, 100))[20:]
+    later = limits(lambda place, size: Permit(refused=True) if place >= cap else Permit(1, 100))[20:]
     assert cap - 1 <= min(later) <= max(later) <= 1.5 * cap + 2
 
 
@@ -47,14 +47,14 @@ def test_it_does_not_grow_unless_calls_are_waiting_nor_past_a_given_concurrency(
 
 
 def test_timeouts_bring_it_down_to_one_and_no_further():
-    assert set(limits(lambda place, size: Visit(late=True))) == {1}
+    assert set(limits(lambda place, size: Permit(late=True))) == {1}
 
 
 async def test_the_oldest_question_gets_the_next_slot():
-    slots, order = Slots(None), []
+    slots, order = Limiters(None), []
 
     async def call(rank):
-        async with slots.take(Lane("a", 1, 1), rank):
+        async with slots.take(Capacity("a", 1, 1), rank):
             order.append(rank)
             await asyncio.sleep(0)
 
@@ -68,10 +68,10 @@ async def test_the_oldest_question_gets_the_next_slot():
     most=st.sampled_from([None, 1, 3]),
 )
 def test_no_cap_is_passed_and_no_slot_is_lost_whenever_calls_are_cancelled(calls, most):
-    slots, held, peaks = Slots(most), [], []
+    slots, held, peaks = Limiters(most), [], []
 
     async def call(name, rank):
-        async with slots.take(Lane(name, 2, 2), rank):
+        async with slots.take(Capacity(name, 2, 2), rank):
             held.append(name)
             peaks.append((held.count(name), len(held)))
             try:
@@ -99,8 +99,8 @@ def test_no_cap_is_passed_and_no_slot_is_lost_whenever_calls_are_cancelled(calls
 
 @pytest.mark.parametrize("most", [None, 1])
 async def test_a_slot_that_was_refused_rests_before_the_next_call_gets_it(most):
-    slots, lane, clock = Slots(most), Lane("a", 1, 1), asyncio.get_running_loop().time
-    async with slots.take(lane, 0) as visit:
-        visit.refused, visit.rest, left = True, 0.05, clock()
-    async with slots.take(lane, 1):
+    slots, capacity, clock = Limiters(most), Capacity("a", 1, 1), asyncio.get_running_loop().time
+    async with slots.take(capacity, 0) as permit:
+        permit.refused, permit.rest, left = True, 0.05, clock()
+    async with slots.take(capacity, 1):
         assert clock() - left >= 0.049

@@ -251,7 +251,7 @@ def test_a_list_of_models_that_fails_is_not_tried_again_for_each_agent(ask, serv
 
 
 def test_a_server_that_was_mended_is_listed_again(server, pauses, monkeypatch):
-    monkeypatch.setattr("moot.models.server.RELIST_AFTER", 0)
+    monkeypatch.setattr("moot.models.backends.server.RELIST_AFTER", 0)
     single, served, server.models = moot.load("single", base_url=server.url), server.models, Fail(500)
     with pytest.raises(moot.InputError):
         single.invoke("Q?")

@@ -1,7 +1,7 @@
 import pytest
 from scripted import in_turn
 
-from moot.verdicts import read_severity
+from moot.answers.verdicts import read_severity
 
 DRAFTS = [
     f"{words}\nAnswer: {n}" for n, words in enumerate(["one way", "another road", "third idea", "last go"])

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from moot.errors import InputError
-from moot.tools.base import Surroundings, ToolInput
+from moot.tools.base import ToolContext, ToolInput
 from moot.tools.code import CodeTool, check_tests
 from moot.tools.sandbox import choice
 from moot.tools.sandbox.backends import Bubblewrap
@@ -22,7 +22,7 @@ def no_engine(monkeypatch):
 
 async def run(code, tests=None, **settings):
     # Where there is no sandbox, these fixed and harmless drafts run without one.
-    around = Surroundings(Path(), Path(), unsandboxed=True)
+    around = ToolContext(Path(), Path(), unsandboxed=True)
     return await CodeTool(**settings).run(ToolInput(code, tests), around)
 
 

@@ -8,9 +8,9 @@ from langchain_core.retrievers import BaseRetriever
 from langchain_core.runnables import RunnableLambda
 from langchain_core.tools import Tool, ToolException, tool
 
+from moot.core.loop import at_home
 from moot.errors import InputError
-from moot.loop import at_home
-from moot.tools.base import Surroundings, ToolInput
+from moot.tools.base import ToolContext, ToolInput
 from moot.tools.langchain import LangChainTool, ObjectTool
 
 MODULE = '''
@@ -40,7 +40,7 @@ number = 3
 def around(workspace, write, monkeypatch):
     write("own_tools.py", MODULE)
     monkeypatch.setattr(sys, "path", list(sys.path))
-    yield Surroundings(root=workspace, home=workspace)
+    yield ToolContext(root=workspace, home=workspace)
     sys.modules.pop("own_tools", None)
 
 
@@ -100,11 +100,11 @@ async def test_results(result, passed, output, broken):
 
 
 async def test_a_retriever_gives_sources():
-    class Shelf(BaseRetriever):
+    class Library(BaseRetriever):
         def _get_relevant_documents(self, query):
             return [Document(query, metadata={"source": "a.md"}), Document("x" * 9000)]
 
-    evidence = await use(Shelf())
+    evidence = await use(Library())
     assert evidence.passed and evidence.text.startswith("[a.md] hi\n\n[result 2] xx")
     assert len(evidence.text) < 2000
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from moot.errors import InputError
-from moot.tools.base import Surroundings, ToolInput
+from moot.tools.base import ToolContext, ToolInput
 from moot.tools.code import CodeTool
 from moot.tools.sandbox import Job, Limits, choice, choose, run, running
 from moot.tools.sandbox.backends import IMAGE, Bubblewrap, Unsandboxed
@@ -208,8 +208,8 @@ async def test_no_more_run_at_once_than_there_are_cores(monkeypatch):
 async def test_with_no_sandbox_it_refuses_unless_told(install, tmp_path):
     tool = CodeTool(mode="program")
     with pytest.raises(InputError, match=r"apt install bubblewrap.*--unsandboxed"):
-        tool.check(Surroundings(tmp_path, tmp_path))
-    evidence = await tool.run(ToolInput("print(42)"), Surroundings(tmp_path, tmp_path, unsandboxed=True))
+        tool.check(ToolContext(tmp_path, tmp_path))
+    evidence = await tool.run(ToolInput("print(42)"), ToolContext(tmp_path, tmp_path, unsandboxed=True))
     assert evidence.output == "42"
 
 
@@ -257,7 +257,7 @@ async def test_the_container_command_and_its_removal(install, tmp_path):
 
 async def test_a_sandbox_that_fails_gives_broken_evidence(install, tmp_path):
     install("docker", ENGINE.format(log=str(tmp_path / "calls")))
-    tool, around = CodeTool(), Surroundings(tmp_path, tmp_path)
+    tool, around = CodeTool(), ToolContext(tmp_path, tmp_path)
     tool.check(around)
     install("docker", "raise SystemExit('the engine has stopped')")
     evidence = await tool.run(ToolInput("x = 1", "assert x == 1"), around)

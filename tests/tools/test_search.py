@@ -13,7 +13,7 @@ from pypdf import PdfWriter
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
 from moot.errors import InputError
-from moot.tools.base import Surroundings, ToolInput
+from moot.tools.base import ToolContext, ToolInput
 from moot.tools.search import SearchTool, index
 from moot.tools.search.passages import split
 
@@ -24,7 +24,7 @@ TOOL = SearchTool()
 def around(workspace, write):
     write("docs/roof.md", "# Roof\n\nThe timbers were rotten.\n\n# Cost\n\nRepairs cost 1,250 pounds.\n")
     write("docs/more/bikes.txt", "\n\nVisitors want bicycle parking at the café.")
-    return Surroundings(root=workspace, home=workspace / ".moot", docs=workspace / "docs")
+    return ToolContext(root=workspace, home=workspace / ".moot", docs=workspace / "docs")
 
 
 async def sources(query, around, tool=TOOL):

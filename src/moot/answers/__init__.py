@@ -6,7 +6,7 @@ from moot.answers.inference import infer_kind
 from moot.answers.kinds import KINDS, Kind
 from moot.answers.markup import well_formed
 from moot.answers.stopping import ends_with_answer
-from moot.answers.thinking import visible
+from moot.core.thinking import visible
 
 __all__ = [
     "KINDS",

@@ -11,7 +11,7 @@ from moot.answers.inference import infer_kind
 from moot.answers.kinds import Kind, check_kind
 from moot.answers.number import read_number
 from moot.answers.short import read_short
-from moot.answers.thinking import visible
+from moot.core.thinking import visible
 from moot.errors import InputError
 
 _READERS = {"number": read_number, "math": read_expression, "short": read_short, "code": read_code}

@@ -12,7 +12,7 @@ from moot.answers.markup import plain
 from moot.answers.number import bare_number, read_number
 from moot.answers.prose import CONCLUDING, PLACEHOLDER, REFUSAL, conclusions, sentences
 from moot.answers.short import read_short
-from moot.answers.thinking import visible
+from moot.core.thinking import visible
 
 _ASKS_CODE = re.compile(
     r"\b(?:write|implement|complete|fix|create|refactor)\b[^.?\n]{0,60}\b(?:function|program|script"

@@ -4,7 +4,7 @@ import re
 
 from moot.answers.marks import LONGEST
 from moot.answers.prose import PLACEHOLDER, UNDER_WAY, is_cut_off
-from moot.answers.thinking import visible
+from moot.core.thinking import visible
 
 _ANSWER_LINE = re.compile(
     r"(?:^|(?<=[.!] )|(?<=</think>))[ \t#*_]{0,8}"

@@ -17,13 +17,13 @@ _MODEL_FLAGS: dict[str, tuple[type, str, str]] = {
         "an OpenAI-compatible endpoint (default: OPENAI_BASE_URL, else the embedded model)",
     ),
     "seed": (int, "N", "the same seed gives the same transcript, from the store where it can"),
-    "concurrency": (int, "N", "the most requests in flight (default: what each endpoint bears)"),
+    "concurrency": (int, "N", "the most requests in flight (default: raised until latency grows)"),
     "max_calls": (int, "N", "stop before making more calls than this"),
     "max_total_tokens": (int, "N", "stop before using more tokens than this"),
     "reply_tokens": (int, "N", "the longest reply, in place of each agent's"),
     "temperature": (float, "T", "in place of each agent's"),
     "timeout": (float, "SECONDS", "for one request (default: 300)"),
-    "retries": (int, "N", "further tries after a passing fault (default: 4, or 8 with patience)"),
+    "retries": (int, "N", "further tries after a transient error (default: 4, or 8 with patience)"),
     "patience": (
         float,
         "SECONDS",
@@ -197,13 +197,19 @@ def parser() -> ArgumentParser:
     studio.add_argument("--no-browser", action="store_true", help="only print the address")
     _add_listening_flags(studio, 7860)
 
-    vllm = command("vllm", "start vLLM, and make it this workspace's endpoint while it runs", json=False)
+    vllm = command(
+        "vllm", "start vLLM, and make it this workspace's endpoint while it runs", "vllm.command", json=False
+    )
     vllm.add_argument("model", metavar="MODEL", help="a hub name or a folder")
     vllm.add_argument("--port", type=int, default=8000, help="default: 8000")
     vllm.add_argument("--no-gpu-check", action="store_true", help="for a vLLM built for a CPU or a TPU")
     vllm.add_argument("flags", nargs=REMAINDER, metavar="-- FLAG", help="passed on to `vllm serve`")
 
-    _add_model_flags(command("doctor", "try the endpoint, the sandbox and MLflow for what would spoil a run"))
+    _add_model_flags(
+        command(
+            "doctor", "try the endpoint, the sandbox and MLflow for what would spoil a run", "doctor.command"
+        )
+    )
 
     serve = command("serve", "serve each graph as a model on an OpenAI-compatible API", json=False)
     serve.add_argument(

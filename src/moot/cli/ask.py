@@ -10,7 +10,7 @@ from moot.cli.person import ask_person
 from moot.cli.terminal import printable
 from moot.models.options import Options
 from moot.spec import load_spec
-from moot.tasks import MAX_QUESTION_CHARACTERS, make_task
+from moot.spec.tasks import MAX_QUESTION_CHARACTERS, make_task
 from moot.tools.code import check_tests
 from moot.workspace import Workspace
 from moot.workspace.documents import read_text

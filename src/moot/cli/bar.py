@@ -9,7 +9,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, TextColumn, TimeRemaini
 from rich.progress import Progress as Bar
 
 from moot.cli.tables import bill
-from moot.experiments.runner import Progress
+from moot.experiments.run.runner import Progress
 
 _SECONDS_BETWEEN_LOG_LINES = 30
 

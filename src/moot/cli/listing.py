@@ -10,8 +10,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from moot.catalogue import describe
 from moot.cli.terminal import one_line
+from moot.spec.catalogue import describe
 from moot.workspace import Workspace
 
 NEWEST_RUNS = 50

@@ -11,8 +11,8 @@ from rich.text import Text
 
 from moot.cli.render import gist
 from moot.cli.terminal import printable
+from moot.core.state import Turn
 from moot.engine import Observer
-from moot.state import Turn
 
 _MOST_ROWS = 12
 

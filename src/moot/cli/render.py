@@ -8,8 +8,8 @@ from rich.rule import Rule
 from rich.text import Text
 
 from moot.cli.terminal import count, one_line, printable
-from moot.result import Result
-from moot.state import Turn
+from moot.core.result import Result
+from moot.core.state import Turn
 
 
 def _findings(data: dict[str, Any]) -> list[str]:

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from moot import loop
 from moot.cli.tables import print_summary, print_table
+from moot.core import loop
 from moot.errors import InputError
 from moot.experiments.experiment import score_again, stored_experiment
-from moot.experiments.ratings import read_sheet, write_sheet
 from moot.experiments.report import cost_plot_svg, render_html, write_rows_csv
-from moot.experiments.scoring import Scored, stored_rows
+from moot.experiments.report.ratings import read_sheet, write_sheet
+from moot.experiments.scoring.scores import Scored, stored_rows
 from moot.store import Store
 from moot.store.places import DEFAULT_EXTRACTOR, report_folder
 from moot.workspace import Workspace

@@ -9,10 +9,10 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
-from moot import loop
 from moot.cli.arguments import model_options
 from moot.cli.signals import treat_endings_as_ctrl_c
 from moot.cli.tables import print_estimate, print_summary
+from moot.core import loop
 from moot.errors import InputError
 from moot.experiments.data import DataSpec
 from moot.experiments.file import ExperimentFile
@@ -79,9 +79,9 @@ def main(args: Namespace) -> int:
     plan = _plan(args, workspace)
 
     from moot.cli.bar import watching
-    from moot.cluster import connected
-    from moot.experiments.estimate import estimate
     from moot.experiments.experiment import Experiment
+    from moot.experiments.run.cluster import connected
+    from moot.experiments.run.estimate import estimate
     from moot.store.places import report_folder
 
     if args.dry_run:
@@ -93,10 +93,10 @@ def main(args: Namespace) -> int:
         return 0
     experiment = Experiment(plan, workspace, options)
     cluster = connected(args.ray, args.workers, experiment) if args.ray is not None else nullcontext()
-    with cluster as crew, watching(experiment.progress):
+    with cluster as workers, watching(experiment.progress):
         if threading.current_thread() is threading.main_thread():
             treat_endings_as_ctrl_c()  # after Ray has set its own handler, which prints a stack
-        summary = loop.wait(experiment.run(crew))
+        summary = loop.wait(experiment.run(workers))
     if args.json:
         print(json.dumps(summary, indent=2))
     print_summary(

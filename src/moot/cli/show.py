@@ -11,8 +11,8 @@ from rich.text import Text
 
 from moot.cli.render import print_result, print_transcript
 from moot.cli.terminal import printable
+from moot.core.result import Result
 from moot.errors import InputError, suggest
-from moot.result import Result
 from moot.store import Store, StoredRun
 from moot.store.places import attempts_part, items_part
 from moot.tracking import Tracker

@@ -12,10 +12,10 @@ from rich.table import Table
 from rich.text import Text
 
 from moot.cli.terminal import call_range, count, printable
-from moot.experiments.summary import GraphSummary, Summary
+from moot.core.summary import GraphSummary, Summary
 
 if TYPE_CHECKING:
-    from moot.experiments.estimate import Estimate
+    from moot.experiments.run.estimate import Estimate
 
 _NARROWEST_NAMES = 12
 _JOINT = re.compile(r"(?<=[-:, ])")

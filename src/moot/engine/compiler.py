@@ -10,7 +10,8 @@ from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 
-from moot import loop
+from moot.core import loop
+from moot.core.state import State, merge
 from moot.engine.context import NO_GOLD, NodeContext
 from moot.engine.gold import Gold
 from moot.engine.services import TESTS_TOOL, Services
@@ -18,8 +19,7 @@ from moot.engine.session import SESSION, Halted, Session
 from moot.errors import InputError, RunError
 from moot.spec import GraphSpec, Placed
 from moot.spec.flow import MAX_POINTS
-from moot.state import State, merge
-from moot.tasks import make_task
+from moot.spec.tasks import make_task
 from moot.tools.code import check_tests
 from moot.voting import Tally
 

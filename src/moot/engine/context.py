@@ -9,25 +9,25 @@ from typing import Any
 from langgraph.types import interrupt
 
 from moot.answers import extract, infer_kind
-from moot.engine.counting import Counting
+from moot.answers.structured import is_calls, must_be_structured, read_structured
+from moot.core.calls import digest
+from moot.core.state import Outcome, State, Turn, total_usage
+from moot.core.transcript import Transcript, spoken
+from moot.engine.prompting import compose, quoted
 from moot.engine.quorum import together, until_quorum
 from moot.engine.session import Halted, Session
 from moot.engine.speaking import Utterance, Voice
-from moot.engine.wording import compose, quoted
+from moot.engine.tallying import Tallying
 from moot.errors import BudgetError, InputError
-from moot.models.calls import digest
 from moot.nodes import Entry, Speaking, Speech
 from moot.nodes.base import POSITIONS
 from moot.spec import Placed
-from moot.state import Outcome, State, Turn, total_usage
-from moot.structured import is_calls, must_be_structured, read_structured
-from moot.transcript import Transcript, spoken
 from moot.voting import Tally
 
 NO_GOLD = "The oracle lock needs the right answer. Give it with --gold, or as `gold` in the input."
 
 
-class NodeContext(Counting):
+class NodeContext(Tallying):
     """Collects what one visit to a node does, to be handed to LangGraph as one update."""
 
     def __init__(self, placed: Placed, state: State, session: Session) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from moot.answers import read_value
-from moot.engine.counting import Counting
+from moot.engine.tallying import Tallying
 from moot.errors import InputError
 
 
@@ -22,7 +22,7 @@ class Gold:
             )
         return cls(answer)
 
-    async def matches(self, answer: str, counting: Counting) -> bool:
+    async def matches(self, answer: str, counting: Tallying) -> bool:
         if self.check:
             return await self.check(answer)
         return bool(await counting.compute(lambda: counting.same(answer, self.answer)))

@@ -8,8 +8,8 @@ from langchain_core.messages import BaseMessage, convert_to_openai_messages
 from langchain_core.prompt_values import PromptValue
 
 from moot.answers.markup import is_well_formed
+from moot.core.state import Chat, Message
 from moot.errors import InputError
-from moot.state import Chat, Message
 
 
 def _text(content: Any) -> str:

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 from langchain_core.runnables import RunnableConfig
 
+from moot.core.result import Result
+from moot.core.state import State
 from moot.engine.results import summarize
 from moot.engine.session import Session
-from moot.result import Result
 from moot.spec import GraphSpec
-from moot.state import State
 from moot.store import StoredRun
 from moot.tracking import Tracker
 

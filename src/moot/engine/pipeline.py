@@ -16,7 +16,9 @@ from langchain_core.tools import BaseTool, StructuredTool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 
-from moot import loop
+from moot.core import loop
+from moot.core.result import Result
+from moot.core.state import State
 from moot.engine.compiler import RECURSION_LIMIT, compile_graph, first_state
 from moot.engine.gold import Gold
 from moot.engine.inputs import task_fields
@@ -28,9 +30,7 @@ from moot.engine.streaming import News
 from moot.errors import InputError
 from moot.models.options import Options
 from moot.nodes.kinds.human import read_reply
-from moot.result import Result
 from moot.spec import GraphSpec, load_spec
-from moot.state import State
 from moot.tracking import Tracker
 from moot.workspace import Workspace
 

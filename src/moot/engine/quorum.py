@@ -3,8 +3,8 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 
+from moot.core.calls import digest
 from moot.engine.speaking import Utterance
-from moot.models.calls import digest
 from moot.store import Store
 
 Utter = Callable[[Utterance], Awaitable[bool]]

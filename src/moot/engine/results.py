@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from moot.core.result import Result, is_simulated
+from moot.core.state import Outcome, State, Turn, total_usage
+from moot.core.transcript import Transcript
 from moot.engine.session import Session
 from moot.errors import RunError
-from moot.result import Result, is_simulated
 from moot.spec import GraphSpec
-from moot.state import Outcome, State, Turn, total_usage
-from moot.transcript import Transcript
 
 ORACLE = "This used the oracle, which knows the gold answer. It is a diagnostic, not a fair result."
 SIMULATED = "These replies are simulated. No real model answered."

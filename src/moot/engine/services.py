@@ -8,14 +8,14 @@ from typing import Any, TypeVar
 
 from langchain_core.embeddings import Embeddings
 
+from moot.core.calls import digest
 from moot.errors import InputError
-from moot.models.calls import digest
-from moot.models.gateway import Gateway
+from moot.models.gateway.gateway import Gateway
 from moot.models.options import Options
 from moot.models.similarity import Similarity
 from moot.spec import GraphSpec
 from moot.store import Store
-from moot.tools.base import Evidence, Surroundings, Tool, ToolInput
+from moot.tools.base import Evidence, Tool, ToolContext, ToolInput
 from moot.tools.declared import read_tool
 from moot.workspace import Workspace
 from moot.workspace.folders import typed_path
@@ -56,7 +56,7 @@ class Services:
                 "`embeddings` must be a model's name, `overlap`, or a LangChain Embeddings object."
             )
         self.similarity = Similarity(chosen)
-        self._around = Surroundings(
+        self._around = ToolContext(
             workspace.root,
             workspace.home,
             typed_path(options.docs).resolve() if options.docs else None,

@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
 
+from moot.core.state import State, Turn
 from moot.engine.gold import Gold
 from moot.engine.services import Services
 from moot.errors import MootError, RunError
-from moot.models.budget import Budget
-from moot.state import State, Turn
+from moot.models.limits.budget import Budget
 
 SESSION = "moot_session"
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from moot.models.calls import Request
+from moot.core.calls import Request
 
 # The end of a reply holds its answer.
 KEPT_CHARACTERS = 120

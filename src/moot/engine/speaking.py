@@ -8,15 +8,15 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+from moot.core.calls import Call, Reply, Request
+from moot.core.state import Task, Turn, total_usage
+from moot.core.transcript import Transcript, spoken
+from moot.engine.prompting import view_of
 from moot.engine.session import Session
 from moot.engine.shortening import shorten
-from moot.engine.wording import view_of
 from moot.errors import BudgetError, CallError, ContextOverflow, EndpointError, MootError
-from moot.models.backend import Backend
-from moot.models.calls import Call, Reply, Request
+from moot.models.backends.base import Backend
 from moot.nodes import Speaking, Speech
-from moot.state import Task, Turn, total_usage
-from moot.transcript import Transcript, spoken
 from moot.workspace import Agent
 
 # Twice what English needs, so that a speech limit stops a runaway and spares a reply that is a bit over.

@@ -8,6 +8,7 @@ from langchain_core.runnables import Runnable
 from langgraph.graph import END, StateGraph
 
 from moot.answers import Kind
+from moot.core.state import State
 from moot.engine.compiler import RECURSION_LIMIT, Graph, Step, TakenExit
 from moot.engine.pipeline import seated_workspace
 from moot.engine.services import Services, as_tools
@@ -17,8 +18,7 @@ from moot.nodes import Node, node_kinds
 from moot.nodes.kinds.graph import START, Subgraph
 from moot.nodes.references import references
 from moot.spec import GraphSpec, Placed
-from moot.spec.shelf import Shelf
-from moot.state import State
+from moot.spec.library import Library
 from moot.workspace import Document
 from moot.workspace.validation import validated
 
@@ -52,14 +52,14 @@ class Steps:
     def compile(self, builder: StateGraph[State, None, State, State], **options: Any) -> Graph:
         """Check the nodes' agents, prompts and tools, and compile. `options` go to LangGraph."""
         services = self._services
-        shelf = Shelf(services.workspace, as_tools(services.options.tools))
+        library = Library(services.workspace, as_tools(services.options.tools))
         spec = GraphSpec(
             name="steps",
             document=Document("", "code"),
             kind=self._kind,
-            prompts=shelf.prompts,
-            agents=shelf.agents,
-            tools=shelf.tools,
+            prompts=library.prompts,
+            agents=library.agents,
+            tools=library.tools,
         )
         edges = dict(builder.edges)
         owners: dict[str, GraphSpec] = {}
@@ -67,7 +67,7 @@ class Steps:
             if isinstance(step := added.runnable, _Unplaced):
                 kind, node, model = step.settings
                 for _, reference in references(node):
-                    shelf.fetch(reference, node)
+                    library.fetch(reference, node)
                 wired = {
                     str(k): v
                     for branch in builder.branches[name].values()

@@ -6,11 +6,11 @@ from bisect import insort
 from collections.abc import AsyncIterator
 from dataclasses import replace
 
+from moot.core.result import Result, is_simulated
+from moot.core.state import Turn, total_usage
 from moot.engine.keeping import Run
 from moot.engine.results import spending
 from moot.engine.session import Observer
-from moot.result import Result, is_simulated
-from moot.state import Turn, total_usage
 
 
 class News(Observer):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from moot.state import Turn, Usage
+from moot.core.state import Turn, Usage
 from moot.workspace.settings import Price
 
 

@@ -8,17 +8,17 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from moot.core.summary import Summary
 from moot.engine.results import IDENTICAL
 from moot.engine.services import TESTS_TOOL, Services
 from moot.errors import InputError
-from moot.experiments.crew import Crew, OwnCrew
-from moot.experiments.items import Item
+from moot.experiments.data.items import Item
 from moot.experiments.plan import Plan
-from moot.experiments.rater import Rater
-from moot.experiments.runner import Runner
-from moot.experiments.scoring import Scored, Scoring, graders_for, stored_rows
-from moot.experiments.summary import Summary
-from moot.models.budget import Budget
+from moot.experiments.run.runner import Runner
+from moot.experiments.run.workers import LocalWorker, Workers
+from moot.experiments.scoring.rater import Rater
+from moot.experiments.scoring.scores import Scored, Scoring, graders_for, stored_rows
+from moot.models.limits.budget import Budget
 from moot.models.options import Options
 from moot.store import Store, StoreAway, StoredRun
 from moot.store.places import DEFAULT_EXTRACTOR, items_part, report_folder
@@ -152,15 +152,15 @@ class Experiment:
             )
         return summary
 
-    async def run(self, cluster: AbstractAsyncContextManager[Crew] | None = None) -> Summary:
+    async def run(self, cluster: AbstractAsyncContextManager[Workers] | None = None) -> Summary:
         tracker = Tracker.of(self.store.home)
         tracker.notify()  # so that MLflow has started up by the end
         for number, dataset in enumerate(self._plan.datasets):
             await self.store.do(self._keep_items, number, dataset.items)
         await self._keep()
         try:
-            async with cluster or nullcontext(OwnCrew(self.id, self.services, self.budget)) as crew:
-                await self._runner.run(crew)
+            async with cluster or nullcontext(LocalWorker(self.id, self.services, self.budget)) as workers:
+                await self._runner.run(workers)
             await self._keep()
             summary = self._record["summary"] = await self._score()
         except BaseException as error:

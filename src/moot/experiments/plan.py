@@ -7,11 +7,11 @@ from itertools import product
 from math import prod
 from pathlib import Path
 
+from moot.core.result import is_simulated
 from moot.errors import InputError, suggest
 from moot.experiments.data import SOURCES, DataSpec, read_data
+from moot.experiments.data.items import Dataset
 from moot.experiments.file import Baseline, ExperimentFile
-from moot.experiments.items import Dataset
-from moot.result import is_simulated
 from moot.spec import GraphSpec, load_spec
 from moot.spec.loading import build_spec
 from moot.workspace import Document, Workspace

@@ -4,15 +4,15 @@ import asyncio
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from moot import loop
+from moot.core import loop
+from moot.core.calls import Call, Reply
+from moot.core.state import Usage
 from moot.engine import load
 from moot.engine.inputs import chat_fields
 from moot.engine.results import finished
 from moot.errors import CallError, InputError
-from moot.models.backend import Backend, Limits
-from moot.models.calls import Call, Reply
-from moot.models.routing import CONCURRENCY, TIMEOUT
-from moot.state import Usage
+from moot.models.backends.base import Backend, Limits
+from moot.models.gateway.routing import CONCURRENCY, TIMEOUT
 
 try:
     from autogen_agentchat.agents import BaseChatAgent

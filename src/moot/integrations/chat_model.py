@@ -13,11 +13,11 @@ from langchain_core.tools import BaseTool
 from langchain_core.utils.function_calling import convert_to_openai_tool
 from pydantic import Field, PrivateAttr
 
-from moot import loop
+from moot.core import loop
+from moot.core.calls import digest
 from moot.engine import Pipeline, load
 from moot.engine.inputs import chat_fields, schema_of
 from moot.integrations.replies import as_message
-from moot.models.calls import digest
 
 
 class ChatMoot(BaseChatModel):

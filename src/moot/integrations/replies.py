@@ -7,11 +7,11 @@ from typing import Any
 from langchain_core.messages import AIMessage
 from langchain_core.messages.ai import UsageMetadata
 
+from moot.answers.structured import is_calls, must_be_structured, read_calls
+from moot.core.result import Result
+from moot.core.state import Chat
 from moot.engine.results import finished
 from moot.errors import RunError
-from moot.result import Result
-from moot.state import Chat
-from moot.structured import is_calls, must_be_structured, read_calls
 
 _FACTS = (
     "run_id",

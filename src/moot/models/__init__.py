@@ -1,1 +1,1 @@
-"""The one path to a model."""
+"""Models: the gateway, its back ends and its limits."""

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from langchain_core.embeddings import Embeddings
 
+from moot.core.loop import detached
 from moot.errors import InputError
-from moot.loop import detached
 from moot.models.embedded.exclusive import loading
 from moot.workspace.folders import typed_path
 

@@ -16,7 +16,7 @@ from urllib.request import getproxies, proxy_bypass
 import aiohttp
 from httpx import create_ssl_context
 
-from moot import loop
+from moot.core import loop
 from moot.errors import CallError
 
 # Room for the longest reply that Moot takes, with every character written as two escapes.

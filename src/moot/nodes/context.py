@@ -6,9 +6,9 @@ from random import Random
 from typing import Any, Protocol
 
 from moot.answers import Kind
-from moot.state import Hold, Task, Turn, TurnType
+from moot.core.state import Hold, Task, Turn, TurnType
+from moot.core.transcript import Transcript
 from moot.tools.base import Evidence
-from moot.transcript import Transcript
 from moot.voting import Tally
 
 View = dict[str, Any]

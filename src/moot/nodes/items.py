@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from moot.lists import list_items
-from moot.state import Turn
-from moot.transcript import spoken
+from moot.answers.lists import list_items
+from moot.core.state import Turn
+from moot.core.transcript import spoken
 
 MAX_ITEMS = 50
 EACH = "A node whose list to go through, one item at a time. Each of a tool's results is one item."

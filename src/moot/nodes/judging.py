@@ -6,14 +6,14 @@ from string import ascii_uppercase
 from typing import Any
 
 from moot.answers import Kind, read_value
+from moot.answers.verdicts import as_flag, as_score, object_schema, read_objects
+from moot.core.state import Turn
 from moot.nodes.context import View
-from moot.state import Turn
-from moot.verdicts import as_flag, as_score, object_schema, read_objects
 
 BEST_SCORE = 5
 
 
-class Hearing:
+class JudgeView:
     def __init__(
         self,
         turns: Sequence[Turn],

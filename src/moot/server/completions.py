@@ -24,7 +24,7 @@ from moot.server.guard import Access, Refusal, error_body, guarded_app
 from moot.server.wire import chunks, completion
 from moot.spec import load_spec
 from moot.spec.params import split_reference
-from moot.tasks import make_task
+from moot.spec.tasks import make_task
 from moot.workspace import EMBEDDED, Workspace
 
 MAX_REQUEST_BYTES = 2 * 2**20

@@ -17,8 +17,8 @@ from moot.nodes.references import NodeReference, Reference, references
 from moot.spec.flow import call_bounds, check_reach, reachable
 from moot.spec.graph import GraphSpec, NodeSpec
 from moot.spec.layout import lay_out
+from moot.spec.library import Library
 from moot.spec.params import bind, split_reference
-from moot.spec.shelf import Shelf
 from moot.tools.base import Tool
 from moot.workspace import Document, Strict, Workspace
 from moot.workspace.validation import MAX_PROBLEMS, Place
@@ -59,7 +59,7 @@ def build_spec(
     tools: Mapping[str, Tool] | None = None,
 ) -> GraphSpec:
     label = ",".join(f"{key}={value}" for key, value in given.items())
-    loader = _Loader(document, Shelf(workspace, tools or {}), ())
+    loader = _Loader(document, Library(workspace, tools or {}), ())
     spec = loader.load(f"{name}:{label}" if label else name, given)
     spec.layout = lay_out(spec)
     spec.calls = call_bounds(spec)
@@ -69,12 +69,12 @@ def build_spec(
 class _Loader:
     """Goes on after a fault where it can, so that one check reports them all."""
 
-    def __init__(self, document: Document, shelf: Shelf, within: tuple[str, ...]) -> None:
-        self._document, self._shelf, self._workspace = document, shelf, shelf.workspace
+    def __init__(self, document: Document, library: Library, within: tuple[str, ...]) -> None:
+        self._document, self._library, self._workspace = document, library, library.workspace
         self._within = (*within, document.file)
         self._file = document.validate(GraphFile)
         self._problems: list[Problem] = []
-        shelf.nodes += len(self._file.nodes)
+        library.nodes += len(self._file.nodes)
 
     @contextmanager
     def _noting(self, place: Place) -> Iterator[None]:
@@ -86,8 +86,12 @@ class _Loader:
         except InputError as error:
             self._problems.append(self._document.problem(place, str(error)))
         # Past a limit, every node that follows would only be refused for the same reason.
-        shelf = self._shelf
-        if len(self._problems) >= MAX_PROBLEMS or shelf.substitution.spent or shelf.nodes > MAX_NESTED_NODES:
+        library = self._library
+        if (
+            len(self._problems) >= MAX_PROBLEMS
+            or library.substitution.spent
+            or library.nodes > MAX_NESTED_NODES
+        ):
             self._stop_on_problems()
 
     def _stop_on_problems(self) -> None:
@@ -98,7 +102,7 @@ class _Loader:
         file = self._file
         params = bind(name.partition(":")[0], file.params, given)
         start = file.start or next(iter(file.nodes))
-        shelf = self._shelf
+        library = self._library
         spec = GraphSpec(
             name=name,
             document=self._document,
@@ -107,9 +111,9 @@ class _Loader:
             params=params,
             start=start,
             runs=file.runs,
-            prompts=shelf.prompts,
-            agents=shelf.agents,
-            tools=shelf.tools,
+            prompts=library.prompts,
+            agents=library.agents,
+            tools=library.tools,
         )
         with self._noting(("start",)):
             self._target(start)
@@ -136,7 +140,7 @@ class _Loader:
             raise InputError(
                 f"rename it: use letters, digits, - and _, and neither '{END}' nor '{POSITIONS}'."
             )
-        settings = self._shelf.substitution.apply(self._file.nodes[name], params, self._document, place)
+        settings = self._library.substitution.apply(self._file.nodes[name], params, self._document, place)
         kind, wiring, kinds = settings.pop("kind", None), settings.pop("next", None), node_kinds()
         if not isinstance(kind, str) or (kind := kind if kind in kinds else kind.lower()) not in kinds:
             fault = "it has no `kind`" if kind is None else f"unknown kind '{kind}'"
@@ -160,8 +164,8 @@ class _Loader:
             raise InputError(
                 f"'{node.graph}' would contain itself. Name another graph, or loop with `repeat`."
             )
-        loader = _Loader(Document.read(path), self._shelf, self._within)
-        if len(self._within) >= MAX_DEPTH or self._shelf.nodes > MAX_NESTED_NODES:
+        loader = _Loader(Document.read(path), self._library, self._within)
+        if len(self._within) >= MAX_DEPTH or self._library.nodes > MAX_NESTED_NODES:
             raise InputError(
                 f"graphs can nest {MAX_DEPTH} deep, with {MAX_NESTED_NODES:,} nodes in all. Nest fewer."
             )
@@ -170,7 +174,7 @@ class _Loader:
 
     def _resolve(self, spec: GraphSpec, node: NodeSpec, reference: Reference) -> None:
         name = str(reference)
-        self._shelf.fetch(reference, node.node)
+        self._library.fetch(reference, node.node)
         if isinstance(node.node, Subgraph):
             spec.children[node.name] = self._child(node.node)
         elif isinstance(reference, NodeReference) and name != POSITIONS:

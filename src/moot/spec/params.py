@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from moot.answers.verdicts import as_flag
 from moot.errors import InputError, suggest
-from moot.verdicts import as_flag
 from moot.workspace import Document
 from moot.workspace.expansion import MAX_CHARACTERS, MAX_VALUES
 from moot.workspace.validation import Place

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Surroundings:
+class ToolContext:
     """What a run offers its tools."""
 
     root: Path  # the workspace, from which relative paths in a tool file start
@@ -46,13 +46,13 @@ class Tool(Strict):
     description: str = ""
     timeout: float = Field(60, gt=0, description="Seconds for one use.")
 
-    def check(self, around: Surroundings) -> None:
+    def check(self, around: ToolContext) -> None:
         """Runs before any call. Raises InputError, with the fix, if the tool cannot work here."""
 
-    def version(self, around: Surroundings) -> str:
+    def version(self, around: ToolContext) -> str:
         """Whatever decides its results beside its settings and input, such as the documents' state."""
         return ""
 
     @abstractmethod
-    async def run(self, given: ToolInput, around: Surroundings) -> Evidence:
+    async def run(self, given: ToolInput, around: ToolContext) -> Evidence:
         """The caller enforces `timeout` and turns any exception into broken evidence."""

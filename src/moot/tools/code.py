@@ -10,7 +10,7 @@ from typing import Literal
 from pydantic import Field
 
 from moot.tools import sandbox
-from moot.tools.base import Evidence, Surroundings, Tool, ToolInput
+from moot.tools.base import Evidence, Tool, ToolContext, ToolInput
 from moot.tools.sandbox import evidence
 from moot.tools.sandbox.suite import read_suite
 
@@ -38,14 +38,14 @@ class CodeTool(Tool):
     output_kb: int = Field(64, ge=1, description="What a program may print.")
     disk_mb: int = Field(16, ge=1, description="The size of each folder that it can write to.")
 
-    def check(self, around: Surroundings) -> None:
+    def check(self, around: ToolContext) -> None:
         sandbox.choose(around.unsandboxed)
 
-    def version(self, around: Surroundings) -> str:
+    def version(self, around: ToolContext) -> str:
         runner = sha256(json.dumps(_harness()).encode()).hexdigest()[:12]
         return f"{sandbox.choose(around.unsandboxed).version()}, runner {runner}"
 
-    async def run(self, given: ToolInput, around: Surroundings) -> Evidence:
+    async def run(self, given: ToolInput, around: ToolContext) -> Evidence:
         backend = sandbox.choose(around.unsandboxed)
         limits = sandbox.Limits(self.seconds, self.memory_mb, self.processes, self.output_kb, self.disk_mb)
         try:
@@ -58,9 +58,9 @@ class CodeTool(Tool):
             if not given.text.strip():
                 return evidence.of_nothing(steps)
             order = json.dumps({"code": given.text, "steps": steps, "seconds": self.test_seconds})
-            # What the draft prints is thrown away, so the output is only the referee's report.
+            # What the draft prints is thrown away, so the output is only the runner's report.
             limits = replace(limits, output_kb=REPORT_KB * (len(steps) + 1))
-            job = sandbox.Job({**_harness(), "job.json": order}, "_harness.referee", limits)
+            job = sandbox.Job({**_harness(), "job.json": order}, "_harness.runner", limits)
             return evidence.of_tests(await sandbox.run(backend, job), steps, limits)
         except sandbox.SandboxError as error:
             return Evidence(False, f"The sandbox failed, so the code was not checked: {error}", broken=True)

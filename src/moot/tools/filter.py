@@ -14,8 +14,8 @@ from typing import Annotated
 
 from pydantic import Field, StringConstraints
 
-from moot.loop import detached
-from moot.tools.base import Evidence, Surroundings, Tool, ToolInput
+from moot.core.loop import detached
+from moot.tools.base import Evidence, Tool, ToolContext, ToolInput
 from moot.tools.search.terms import UNSPACED
 
 
@@ -162,7 +162,7 @@ class FilterTool(Tool):
         (), description="Whole words or phrases, in any case."
     )
 
-    async def run(self, given: ToolInput, around: Surroundings) -> Evidence:
+    async def run(self, given: ToolInput, around: ToolContext) -> Evidence:
         return await detached(partial(self._screen, given.text))
 
     def _screen(self, text: str) -> Evidence:

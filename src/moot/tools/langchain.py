@@ -12,9 +12,9 @@ from typing import Any, Self
 
 from pydantic import Field, PrivateAttr
 
+from moot.core.loop import at_caller, detached
 from moot.errors import InputError
-from moot.loop import at_caller, detached
-from moot.tools.base import Evidence, Surroundings, Tool, ToolInput
+from moot.tools.base import Evidence, Tool, ToolContext, ToolInput
 from moot.tools.search.passages import Passage, cite
 
 
@@ -145,7 +145,7 @@ class LangChainTool(_RunnableTool):
     path: str = Field(alias="import", description="package.module:name")
     args: dict[str, Any] = Field(default_factory=dict, description="For a class or a factory.")
 
-    def check(self, around: Surroundings) -> None:
+    def check(self, around: ToolContext) -> None:
         from langchain_core.runnables import Runnable
 
         if self._runnable is not None:
@@ -178,7 +178,7 @@ class LangChainTool(_RunnableTool):
         """A cluster's worker imports its own, since a tool may hold a connection or a lock."""
         return {**super().__getstate__(), "__pydantic_private__": {"_runnable": None, "_key": None}}
 
-    async def run(self, given: ToolInput, around: Surroundings) -> Evidence:
+    async def run(self, given: ToolInput, around: ToolContext) -> Evidence:
         if self._runnable is None:
             await detached(partial(self.check, around))
         return await self._use(given.text)
@@ -195,5 +195,5 @@ class ObjectTool(_RunnableTool):
         tool._adopt(runnable)
         return tool
 
-    async def run(self, given: ToolInput, around: Surroundings) -> Evidence:
+    async def run(self, given: ToolInput, around: ToolContext) -> Evidence:
         return await at_caller(self._use(given.text))

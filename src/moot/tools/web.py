@@ -11,9 +11,9 @@ from typing import Any
 
 from pydantic import Field
 
+from moot.core.loop import detached
 from moot.errors import InputError, RunError
-from moot.loop import detached
-from moot.tools.base import Evidence, Surroundings, Tool, ToolInput
+from moot.tools.base import Evidence, Tool, ToolContext, ToolInput
 from moot.tools.search.passages import Passage, cite, closest
 
 _ADDRESS = r"^https?://[^\s/]+\S*$"
@@ -48,13 +48,13 @@ class WebTool(Tool):
     top: int = Field(3, ge=1, le=20, description="Passages to return.")
     words: int = Field(80, ge=10, description="The most words in a passage.")
 
-    def check(self, around: Surroundings) -> None:
+    def check(self, around: ToolContext) -> None:
         self._wrapper()
 
-    def version(self, around: Surroundings) -> str:
+    def version(self, around: ToolContext) -> str:
         return self._host()
 
-    async def run(self, given: ToolInput, around: Surroundings) -> Evidence:
+    async def run(self, given: ToolInput, around: ToolContext) -> Evidence:
         if not (query := _query(_COMMAND.sub("", given.text))):
             return cite([])
         wrapper = await detached(self._wrapper)
@@ -97,10 +97,10 @@ class WikipediaTool(Tool):
     top: int = Field(3, ge=1, le=20, description="Articles to read.")
     words: int = Field(80, ge=10, description="The most words in a passage.")
 
-    def check(self, around: Surroundings) -> None:
+    def check(self, around: ToolContext) -> None:
         self._wrapper()
 
-    async def run(self, given: ToolInput, around: Surroundings) -> Evidence:
+    async def run(self, given: ToolInput, around: ToolContext) -> Evidence:
         return await detached(partial(self._search, given.text))
 
     def _search(self, text: str) -> Evidence:

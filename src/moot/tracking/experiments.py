@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any
 
-from moot.result import is_simulated
+from moot.core.result import is_simulated
 from moot.store import StoredRun
 from moot.store.places import attempts_part, report_folder, rows_part
 from moot.tracking.client import Client, graph_files

@@ -12,8 +12,8 @@ from mlflow.tracing.client import TracingClient
 from mlflow.tracing.constant import SpanAttributeKey as Key
 from mlflow.tracing.constant import TraceMetadataKey, TraceTagKey
 
-from moot.state import Turn, Usage
-from moot.transcript import Transcript
+from moot.core.state import Turn, Usage
+from moot.core.transcript import Transcript
 
 _PREVIEW = 1000
 

@@ -1,4 +1,4 @@
-"""Counting votes, and deciding when there are enough."""
+"""Tallying votes, and deciding when there are enough."""
 
 from moot.voting.stopping import Stopping, StopRule
 from moot.voting.tally import Tally, central, group, overlap, plurality

@@ -10,7 +10,7 @@ from string import ascii_uppercase
 
 from moot.errors import InputError
 from moot.experiments.data.rows import cell_text
-from moot.tasks import MAX_QUESTION_CHARACTERS
+from moot.spec.tasks import MAX_QUESTION_CHARACTERS
 
 _LABELLED = re.compile(r"\(?([A-Za-z])(?:[).:]\s*(.*))?", re.S)
 _WAYS = {

@@ -9,11 +9,11 @@ from moot.errors import InputError
 from moot.experiments.data.choices import read_choices
 from moot.experiments.data.columns import Columns
 from moot.experiments.data.golds import Gold, GoldColumn, infer_gold_kind, read_gold
+from moot.experiments.data.items import Item
 from moot.experiments.data.rows import BadRows, Row, cell_text
 from moot.experiments.data.spec import DataSpec
 from moot.experiments.data.workbooks import UNCOMPUTED
-from moot.experiments.items import Item
-from moot.tasks import make_task
+from moot.spec.tasks import make_task
 
 _SPREADSHEET_ERRORS = {"#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", UNCOMPUTED}
 _LONGEST_COLUMN = 2000

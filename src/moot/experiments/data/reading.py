@@ -10,12 +10,12 @@ from moot.errors import InputError, suggest
 from moot.experiments.data.arithmetics import arithmetic_rows
 from moot.experiments.data.columns import Columns, find_columns, wanted_names
 from moot.experiments.data.downloads import download
+from moot.experiments.data.items import Dataset
 from moot.experiments.data.questions import read_questions
 from moot.experiments.data.rows import BadRows, Row
 from moot.experiments.data.sources import BUILT_IN, Source, recognise
 from moot.experiments.data.spec import DataSpec
 from moot.experiments.data.tables import table_rows
-from moot.experiments.items import Dataset
 from moot.workspace.folders import LIBRARY, typed_path
 
 

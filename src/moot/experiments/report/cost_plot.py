@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from itertools import pairwise
 
+from moot.core.summary import GraphSummary
 from moot.experiments.report import axes, labels
 from moot.experiments.report.formats import AGREEMENT, Metric
 from moot.experiments.report.labels import Box
 from moot.experiments.report.sections import Section
 from moot.experiments.report.wording import caveats
-from moot.experiments.summary import GraphSummary
 
 FRAME = Box(68, 84, 932, 400)
 _MOST_NAMES = 10

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from itertools import chain
 from typing import Any, TextIO
 
+from moot.core.summary import GraphSummary, Row, Summary, Versus
 from moot.experiments.report.text import write_csv
-from moot.experiments.summary import GraphSummary, Row, Summary, Versus
 
 _BASELINES = ("versus_vote", "versus_vote_by_calls", "versus_openings")
 _NESTED = {*_BASELINES, "interval", "scores", "rounds", "dynamics", "splits"}

@@ -5,11 +5,11 @@ from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from moot.core.summary import Example, Summary
 from moot.experiments.report import axes, formats, wording
 from moot.experiments.report.cost_plot import cost_plot
 from moot.experiments.report.sections import Section
 from moot.experiments.report.text import writable
-from moot.experiments.summary import Example, Summary
 
 
 def render_html(summary: Summary, examples: Sequence[Example]) -> str:

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from moot.core.summary import Curve, DataSummary, GraphSummary, Latency, Summary
 from moot.experiments.report.formats import RIGHT_OR_WRONG, Metric
-from moot.experiments.summary import Curve, DataSummary, GraphSummary, Latency, Summary
 
 
 @dataclass(frozen=True)

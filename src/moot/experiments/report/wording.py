@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from moot.core.summary import GraphSummary, Judging, Summary, Versus
 from moot.experiments.report.formats import Metric, count, number, percent
-from moot.experiments.summary import GraphSummary, Judging, Summary, Versus
 
 
 def caveats(graph: GraphSummary) -> list[str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
 from moot.answers import KINDS, Kind
-from moot.experiments.items import Item
+from moot.experiments.data.items import Item
 
 if TYPE_CHECKING:
     from moot.tools.base import Evidence

@@ -3,9 +3,9 @@
 from functools import partial
 
 from moot.answers import equivalent
-from moot.experiments.items import Item
+from moot.core.loop import detached
+from moot.experiments.data.items import Item
 from moot.experiments.scorers.base import Scorer
-from moot.loop import detached
 
 
 class Equivalence(Scorer):

@@ -5,7 +5,7 @@ import re
 from textwrap import dedent, indent
 
 from moot.answers.code import parse
-from moot.experiments.items import Item
+from moot.experiments.data.items import Item
 from moot.experiments.scorers.base import Scorer
 
 _FUNCTION = re.compile(r"^(?:async )?def (\w+)", re.M)

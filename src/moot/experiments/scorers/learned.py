@@ -9,10 +9,10 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from moot.core.loop import detached
 from moot.errors import InputError, RunError
-from moot.experiments.items import Item
+from moot.experiments.data.items import Item
 from moot.experiments.scorers.base import PROSE, Scorer
-from moot.loop import detached
 
 # A model is loaded once, and neither package says that it can predict in two threads.
 _TURN = threading.Lock()

@@ -8,7 +8,7 @@ from statistics import fmean
 from types import SimpleNamespace
 from typing import Any
 
-from moot.experiments.items import Item
+from moot.experiments.data.items import Item
 from moot.experiments.scorers.base import PROSE, Scorer
 
 _ORDERS = 4

@@ -1,6 +1,6 @@
 """A model's rating."""
 
-from moot.experiments.items import Item
+from moot.experiments.data.items import Item
 from moot.experiments.scorers.base import Scorer
 
 

@@ -11,7 +11,7 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage, convert_to_openai_messages
 from langchain_core.outputs import ChatGeneration, ChatResult
 
-from moot.loop import detached
+from moot.core.loop import detached
 from moot.models.embedded.exclusive import loading
 from moot.models.embedded.request import Reply, Request
 from moot.workspace.folders import typed_path

@@ -4,13 +4,13 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from moot.answers.verdicts import read_severity
+from moot.core.state import Turn
 from moot.nodes.base import Speaking
 from moot.nodes.context import Context, Speaker, Speech
 from moot.nodes.planning import Branch, Shape, Site, Unfit
 from moot.nodes.references import AgentName, PromptName
 from moot.nodes.registry import node_kind
-from moot.state import Turn
-from moot.verdicts import read_severity
 
 
 def _severity(reply: str) -> dict[str, Any] | None:

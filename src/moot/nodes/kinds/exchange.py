@@ -4,12 +4,12 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from moot.core.state import Turn, lock_key
 from moot.nodes.base import Speaking
 from moot.nodes.context import Context, Entry, Speaker, Speech, View
 from moot.nodes.planning import Branch, Shape, Site, Unfit
 from moot.nodes.references import PromptName
 from moot.nodes.registry import node_kind
-from moot.state import Turn, lock_key
 
 
 def _answer_only(view: View) -> View:
@@ -130,12 +130,12 @@ class Exchange(Speaking):
             seats = {peer["seat"] for peer in peers}
             # What it was shown before is already in its conversation.
             known = {shown for turn in ctx.transcript.thread(panel[index]) for shown in turn["shown"]}
-            news = [
+            unseen = [
                 turn
                 for turn in said
                 if turn["seat"] in seats and turn["id"] not in known and not turn["error"]
             ]
-            speech = self._speech(ctx, index, panel[index], news)
+            speech = self._speech(ctx, index, panel[index], unseen)
             said += await ctx.speak([speech], vital=vital and index == max(heard))
 
     async def run(self, ctx: Context) -> str:

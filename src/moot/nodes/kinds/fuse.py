@@ -3,13 +3,13 @@ from itertools import zip_longest
 
 from pydantic import Field
 
+from moot.core.state import Turn
+from moot.core.transcript import spoken
 from moot.nodes.base import Speaking
 from moot.nodes.context import Context, Speaker, Speech
 from moot.nodes.planning import Branch, Shape, Site
 from moot.nodes.references import AgentName, PromptName
 from moot.nodes.registry import node_kind
-from moot.state import Turn
-from moot.transcript import spoken
 from moot.voting import overlap
 
 

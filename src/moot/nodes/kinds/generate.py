@@ -5,6 +5,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from moot.core.state import Turn
 from moot.errors import suggest
 from moot.nodes.base import MAX_AGENTS, AgentNames, NodeNames, Speaking
 from moot.nodes.context import Context, Speaker, Speech
@@ -12,7 +13,6 @@ from moot.nodes.items import EACH, MAX_ITEMS, items
 from moot.nodes.planning import Branch, Shape, Site
 from moot.nodes.references import AgentName, NodeName, PromptName
 from moot.nodes.registry import node_kind
-from moot.state import Turn
 from moot.voting import Stopping, StopRule
 from moot.workspace import Strict
 

@@ -5,13 +5,13 @@ from typing import Any
 from pydantic import Field
 
 from moot.answers import extract, well_formed
+from moot.answers.verdicts import as_flag
+from moot.core.transcript import spoken
 from moot.errors import InputError
 from moot.nodes.base import Node
 from moot.nodes.context import Context, Entry, Speaker
 from moot.nodes.planning import Branch, Shape, Site
 from moot.nodes.registry import node_kind
-from moot.transcript import spoken
-from moot.verdicts import as_flag
 
 
 def read_reply(reply: Any) -> dict[str, Any]:

@@ -4,13 +4,13 @@ from typing import Literal
 
 from pydantic import Field
 
+from moot.core.state import Turn
 from moot.nodes.base import Names, Speaking
 from moot.nodes.context import Context, Entry, Speaker, Speech
-from moot.nodes.judging import Hearing
+from moot.nodes.judging import JudgeView
 from moot.nodes.planning import Branch, Shape, Site
 from moot.nodes.references import AgentName, PromptName
 from moot.nodes.registry import node_kind
-from moot.state import Turn
 
 
 @node_kind("judge")
@@ -46,24 +46,24 @@ class Judge(Speaking):
         if self.mode == "discriminate":
             yield Branch("undecided", shape, calls, 2 * calls)
 
-    def _speech(self, ctx: Context, hearing: Hearing, seat: int) -> Speech:
+    def _speech(self, ctx: Context, view: JudgeView, seat: int) -> Speech:
         may_defer = self.mode == "discriminate"
         return Speech(
             speaker=Speaker.numbered(self.agent, seat, alone=not self.both_orders, model=self.model),
             prompt=self.prompt,
             type="verdict",
             round=ctx.transcript.round,
-            quotes={"debate": hearing.turns},
+            quotes={"debate": view.turns},
             variables={
-                "debaters": list(hearing.labels.values()),
+                "debaters": list(view.labels.values()),
                 "mode": self.mode,
                 "rubric": self.rubric,
-                "asks_answer": hearing.asks_answer,
+                "asks_answer": view.asks_answer,
             },
-            mask=hearing.mask,
-            about=list(hearing.last.values()),
-            read=partial(hearing.read, may_defer=may_defer),
-            schema=hearing.schema(may_defer=may_defer),
+            mask=view.mask,
+            about=list(view.last.values()),
+            read=partial(view.read, may_defer=may_defer),
+            schema=view.schema(may_defer=may_defer),
             repair=self.repair,
         )
 
@@ -75,13 +75,13 @@ class Judge(Speaking):
     async def run(self, ctx: Context) -> str:
         panel = ctx.transcript.positions()
         heard = panel if self.mode == "discriminate" else ctx.transcript.history()
-        hearings = [
-            Hearing(
+        views = [
+            JudgeView(
                 heard, ctx.kind, ctx.task["choices"], self.rubric, blind=self.blind, reverse=bool(reverse)
             )
             for reverse in range(2 if self.both_orders else 1)
         ]
-        turns = await ctx.speak([self._speech(ctx, hearing, seat) for seat, hearing in enumerate(hearings)])
+        turns = await ctx.speak([self._speech(ctx, view, seat) for seat, view in enumerate(views)])
         verdicts = [turn["data"] for turn in turns if turn["data"].get("decided")]
         agree = verdicts and await ctx.compute(
             lambda: ctx.same(verdicts[0]["answer"], verdicts[-1]["answer"])
@@ -91,8 +91,8 @@ class Judge(Speaking):
                 ctx.stop_reason = "decided"
             answer = verdicts[0]["answer"]
             text = f"{verdicts[0]['reason']}\nAnswer: {answer}".strip()
-            if not hearings[0].asks_answer:
-                text = hearings[0].last[verdicts[0]["winner"]]["text"]
+            if not views[0].asks_answer:
+                text = views[0].last[verdicts[0]["winner"]]["text"]
             return self._rule(ctx, turns[0], text, answer, [])
         if self.mode == "discriminate":
             return "undecided"

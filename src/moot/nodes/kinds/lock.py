@@ -4,11 +4,11 @@ from typing import Literal
 
 from pydantic import Field
 
+from moot.core.state import Turn, lock_key
 from moot.nodes.base import Node
 from moot.nodes.context import Context
 from moot.nodes.planning import Branch, Shape, Site
 from moot.nodes.registry import node_kind
-from moot.state import Turn, lock_key
 
 
 @node_kind("lock")

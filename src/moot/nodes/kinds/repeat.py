@@ -3,11 +3,11 @@ from typing import Literal
 
 from pydantic import Field
 
+from moot.core.transcript import spoken
 from moot.nodes.base import MAX_ROUNDS, Node
 from moot.nodes.context import Context
 from moot.nodes.planning import Branch, Shape, Site, Unfit
 from moot.nodes.registry import node_kind
-from moot.transcript import spoken
 
 
 @node_kind("repeat")

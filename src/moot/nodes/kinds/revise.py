@@ -3,12 +3,12 @@ from dataclasses import replace
 
 from pydantic import Field
 
+from moot.core.state import Turn
 from moot.nodes.base import Speaking
 from moot.nodes.context import Context, Speaker, Speech
 from moot.nodes.planning import Branch, Shape, Site, Unfit
 from moot.nodes.references import AgentName, PromptName
 from moot.nodes.registry import node_kind
-from moot.state import Turn
 
 
 @node_kind("revise")

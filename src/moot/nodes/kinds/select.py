@@ -5,14 +5,14 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from moot.answers.verdicts import object_schema, read_rating
+from moot.core.state import Turn
+from moot.core.transcript import spoken
 from moot.nodes.base import Speaking
 from moot.nodes.context import Context, Entry, Speaker, Speech
 from moot.nodes.planning import Branch, Shape, Site
 from moot.nodes.references import AgentName, PromptName, ToolName
 from moot.nodes.registry import node_kind
-from moot.state import Turn
-from moot.transcript import spoken
-from moot.verdicts import object_schema, read_rating
 
 _SCHEMA = object_schema(reason={"type": "string"}, score={"type": "integer"})
 

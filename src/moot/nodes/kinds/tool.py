@@ -6,15 +6,15 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from moot.answers import extract, read_value
+from moot.core.state import Turn
+from moot.core.transcript import spoken
 from moot.nodes.base import POSITIONS, Node, NodeNames
 from moot.nodes.context import Context, Entry, Speaker
 from moot.nodes.items import EACH, MAX_ITEMS, items
 from moot.nodes.planning import Branch, Shape, Site
 from moot.nodes.references import NodeName, ToolName
 from moot.nodes.registry import node_kind
-from moot.state import Turn
 from moot.tools.base import Evidence
-from moot.transcript import spoken
 
 
 @node_kind("tool")

@@ -11,7 +11,7 @@ from starlette.types import Scope
 from moot.models.options import Options
 from moot.server.guard import Access, guarded_app
 from moot.server.studio import comparisons, drafts, files, library, runs
-from moot.server.studio.desk import Desk
+from moot.server.studio.state import Studio
 
 MAX_REQUEST_BYTES = 20 * 2**20
 BUNDLE = Path(__file__).parents[1] / "bundle"
@@ -30,7 +30,7 @@ class _Page(StaticFiles):
 
 def studio_app(root: Path, options: Options, access: Access) -> FastAPI:
     app = guarded_app(access, MAX_REQUEST_BYTES, browser=True)
-    app.state.desk = Desk(root, options)
+    app.state.studio = Studio(root, options)
     for part in (library, files, drafts, runs, comparisons):
         app.include_router(part.router, prefix="/api")
     app.mount("/", _Page(directory=os.environ.get("MOOT_STUDIO_BUNDLE") or BUNDLE, html=True))

@@ -10,19 +10,19 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import FileResponse, HTMLResponse
 from pydantic import Field
 
-from moot import loop
+from moot.core import loop
 from moot.errors import InputError
 from moot.experiments.data import SOURCES, DataSpec, read_data
-from moot.experiments.estimate import estimate
 from moot.experiments.experiment import Experiment
 from moot.experiments.file import ExperimentFile
 from moot.experiments.plan import Plan, base_of, make_plan
+from moot.experiments.run.estimate import estimate
 from moot.server.guard import Refusal
-from moot.server.studio.desk import AtDesk, Body, Desk
 from moot.server.studio.files import inside, write
 from moot.server.studio.jobs import ExperimentJob
 from moot.server.studio.library import UPLOADS
 from moot.server.studio.runs import find
+from moot.server.studio.state import Body, InStudio, Studio
 from moot.store.places import report_folder
 from moot.workspace import Document, Workspace
 from moot.workspace.folders import typed_path
@@ -70,8 +70,8 @@ def _keep_upload(workspace: Workspace, name: str, content: bytes) -> dict[str, A
 
 
 @router.post("/uploads")
-async def upload(desk: AtDesk, name: str, request: Request) -> dict[str, Any]:
-    return await run_in_threadpool(_keep_upload, desk.workspace(), name, await request.body())
+async def upload(studio: InStudio, name: str, request: Request) -> dict[str, Any]:
+    return await run_in_threadpool(_keep_upload, studio.workspace(), name, await request.body())
 
 
 def _plan(workspace: Workspace, asked: Comparison, model: str | None) -> Plan:
@@ -97,20 +97,20 @@ def _plan(workspace: Workspace, asked: Comparison, model: str | None) -> Plan:
 
 
 @router.post("/estimate")
-def estimated(desk: AtDesk, asked: Comparison) -> Any:
-    workspace, options = desk.workspace(), desk.options(model=asked.model or None)
+def estimated(studio: InStudio, asked: Comparison) -> Any:
+    workspace, options = studio.workspace(), studio.options(model=asked.model or None)
     return loop.wait(estimate(_plan(workspace, asked, options.model), workspace, options))
 
 
 @router.post("/experiments")
-def compare(desk: AtDesk, asked: Comparison) -> dict[str, str]:
-    workspace, options = desk.workspace(), desk.options(model=asked.model or None)
-    return desk.start(ExperimentJob(Experiment(_plan(workspace, asked, options.model), workspace, options)))
+def compare(studio: InStudio, asked: Comparison) -> dict[str, str]:
+    workspace, options = studio.workspace(), studio.options(model=asked.model or None)
+    return studio.start(ExperimentJob(Experiment(_plan(workspace, asked, options.model), workspace, options)))
 
 
-def _report_file(desk: Desk, run_id: str, name: str) -> Path:
-    find(desk, run_id)
-    if not (path := report_folder(desk.store.home, run_id) / name).exists():
+def _report_file(studio: Studio, run_id: str, name: str) -> Path:
+    find(studio, run_id)
+    if not (path := report_folder(studio.store.home, run_id) / name).exists():
         raise Refusal(
             404, f"This run has no report yet. `moot report {run_id}` writes one from what is stored."
         )
@@ -118,12 +118,12 @@ def _report_file(desk: Desk, run_id: str, name: str) -> Path:
 
 
 @router.get("/runs/{run_id}/report")
-def report(desk: AtDesk, run_id: str, theme: Literal["light", "dark"] = "light") -> HTMLResponse:
-    page = _report_file(desk, run_id, "report.html").read_text(encoding="utf-8")
+def report(studio: InStudio, run_id: str, theme: Literal["light", "dark"] = "light") -> HTMLResponse:
+    page = _report_file(studio, run_id, "report.html").read_text(encoding="utf-8")
     headers = {"Content-Security-Policy": "script-src 'none'; frame-ancestors 'self'"}
     return HTMLResponse(page.replace("<html", f'<html data-theme="{theme}"', 1), headers=headers)
 
 
 @router.get("/runs/{run_id}/answers.csv")
-def answers(desk: AtDesk, run_id: str) -> FileResponse:
-    return FileResponse(_report_file(desk, run_id, "answers.csv"), filename=f"answers-{run_id}.csv")
+def answers(studio: InStudio, run_id: str) -> FileResponse:
+    return FileResponse(_report_file(studio, run_id, "answers.csv"), filename=f"answers-{run_id}.csv")

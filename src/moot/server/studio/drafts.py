@@ -8,12 +8,12 @@ from typing import Any, Literal
 from fastapi import APIRouter
 from pydantic import Field
 
-from moot import loop
-from moot.engine.rehearsal import first_messages
+from moot.core import loop
+from moot.engine.dry_run import first_messages
 from moot.errors import FileError, InputError, Problem
 from moot.export import FORMATS
-from moot.server.studio.desk import AtDesk, Body, Draft
 from moot.server.studio.files import Folder, checked_name, write
+from moot.server.studio.state import Body, Draft, InStudio
 from moot.workspace import FOLDERS
 
 router = APIRouter()
@@ -32,9 +32,9 @@ class Exporting(Body):
 
 
 @router.post("/check")
-def check(desk: AtDesk, draft: Draft) -> dict[str, Any]:
+def check(studio: InStudio, draft: Draft) -> dict[str, Any]:
     try:
-        spec = draft.spec(desk.workspace())
+        spec = draft.spec(studio.workspace())
     except InputError as error:
         problems = error.problems if isinstance(error, FileError) else [Problem(draft.file, 1, str(error))]
         listed = [
@@ -50,8 +50,8 @@ def check(desk: AtDesk, draft: Draft) -> dict[str, Any]:
 
 
 @router.post("/preview")
-def preview(desk: AtDesk, asked: Previewing) -> dict[str, Any]:
-    workspace = desk.workspace()
+def preview(studio: InStudio, asked: Previewing) -> dict[str, Any]:
+    workspace = studio.workspace()
     with tempfile.TemporaryDirectory() as scratch:
         for folder, edits in asked.edits.items():
             for name, text in edits.items():
@@ -61,12 +61,12 @@ def preview(desk: AtDesk, asked: Previewing) -> dict[str, Any]:
         try:
             spec = asked.draft.spec(workspace)
             return {
-                "turns": loop.wait(first_messages(spec, workspace, desk.options(), asked.node, asked.task))
+                "turns": loop.wait(first_messages(spec, workspace, studio.options(), asked.node, asked.task))
             }
         except InputError as error:
             raise InputError(str(error).replace(f"{scratch}/", "")) from None
 
 
 @router.post("/export")
-def export(desk: AtDesk, asked: Exporting) -> dict[str, str]:
-    return {"text": FORMATS[asked.format](asked.draft.spec(desk.workspace()))}
+def export(studio: InStudio, asked: Exporting) -> dict[str, str]:
+    return {"text": FORMATS[asked.format](asked.draft.spec(studio.workspace()))}

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from moot.errors import InputError
 from moot.server.guard import Refusal
-from moot.server.studio.desk import AtDesk
+from moot.server.studio.state import InStudio
 from moot.workspace import FOLDERS, Workspace
 from moot.workspace.documents import MAX_BYTES, read_text
 from moot.workspace.folders import built_in
@@ -73,16 +73,16 @@ def _opened(workspace: Workspace, folder: str, name: str) -> dict[str, Any]:
 
 
 @router.get("/files/{folder}/{name:path}")
-def read(desk: AtDesk, folder: Folder, name: str) -> dict[str, Any]:
-    return _opened(desk.workspace(), folder, name)
+def read(studio: InStudio, folder: Folder, name: str) -> dict[str, Any]:
+    return _opened(studio.workspace(), folder, name)
 
 
 @router.put("/files/{folder}/{name:path}")
-def save(desk: AtDesk, folder: Folder, name: str, saving: Saving) -> dict[str, Any]:
+def save(studio: InStudio, folder: Folder, name: str, saving: Saving) -> dict[str, Any]:
     if len(content := saving.text.encode(errors="replace")) > MAX_BYTES:
         raise Refusal(413, f"A file can hold {MAX_BYTES // 1024} KB. Shorten this one.")
-    with desk.writing:
-        workspace = desk.workspace()
+    with studio.writing:
+        workspace = studio.workspace()
         found = workspace.files(folder).get(checked_name(name))
         if found and _opened(workspace, folder, name)["etag"] != saving.etag:
             fault = "has changed on disk since it was opened" if saving.etag else "exists already"
@@ -90,4 +90,4 @@ def save(desk: AtDesk, folder: Folder, name: str, saving: Saving) -> dict[str, A
         own = found and found.is_relative_to(workspace.root / folder)
         path = found if found and own else workspace.root / folder / f"{name}{FOLDERS[folder][-1]}"
         write(inside(workspace, folder, path), content)
-        return _opened(desk.workspace(), folder, name)
+        return _opened(studio.workspace(), folder, name)

@@ -8,12 +8,12 @@ from abc import ABC, abstractmethod
 from concurrent.futures import Future
 from typing import Any
 
-from moot import loop
+from moot.core import loop
+from moot.core.state import Turn
 from moot.engine import Observer, Pipeline
 from moot.engine.session import Session
 from moot.errors import InputError, MootError
 from moot.experiments.experiment import Experiment
-from moot.state import Turn
 
 log = logging.getLogger("moot")
 

@@ -6,15 +6,15 @@ from typing import Any
 
 from fastapi import APIRouter
 
-from moot import loop
-from moot.catalogue import describe
+from moot.core import loop
+from moot.core.calls import digest
 from moot.errors import MootError
 from moot.experiments.data import SOURCES
-from moot.models.calls import digest
-from moot.models.routing import Router
+from moot.models.gateway.routing import Router
 from moot.nodes import Speaking, node_kinds
 from moot.nodes.base import COMMON_VARIABLES
-from moot.server.studio.desk import AtDesk
+from moot.server.studio.state import InStudio
+from moot.spec.catalogue import describe
 from moot.workspace import FOLDERS, Agent, Document, Workspace
 
 router = APIRouter()
@@ -36,13 +36,13 @@ def _revision(workspace: Workspace) -> str:
 
 
 @router.get("/revision")
-def revision(desk: AtDesk) -> dict[str, str]:
-    return {"revision": _revision(desk.workspace())}
+def revision(studio: InStudio) -> dict[str, str]:
+    return {"revision": _revision(studio.workspace())}
 
 
 @router.get("/library")
-def library(desk: AtDesk) -> dict[str, Any]:
-    workspace = desk.workspace()
+def library(studio: InStudio) -> dict[str, Any]:
+    workspace = studio.workspace()
     kinds = [
         {
             "name": name,
@@ -72,11 +72,11 @@ def library(desk: AtDesk) -> dict[str, Any]:
 
 
 @router.get("/models")
-def models(desk: AtDesk) -> dict[str, Any]:
-    options = desk.options()
+def models(studio: InStudio) -> dict[str, Any]:
+    options = studio.options()
     endpoint, listed, default, error = "", [], options.model, None
     try:
-        backend = Router(options, desk.workspace().settings).backend(None, None)
+        backend = Router(options, studio.workspace().settings).backend(None, None)
         endpoint, listed = backend.name or "simulated", loop.wait(backend.models())
         with suppress(MootError):  # with several on offer, the user picks
             default = loop.wait(backend.default_model())

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from moot.answers import Kind, equivalent
+from moot.core.state import Turn
 from moot.experiments.costs import Cost
 from moot.server.studio.jobs import AskJob, ExperimentJob, Job
-from moot.state import Turn
 from moot.store import StoredRun
 from moot.voting import group
 from moot.workspace.settings import Price

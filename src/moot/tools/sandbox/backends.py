@@ -1,4 +1,4 @@
-"""The command line that starts the warden in each kind of sandbox."""
+"""The command line that starts the supervisor in each kind of sandbox."""
 
 import os
 import sys
@@ -17,8 +17,15 @@ LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache", "/u
 
 
 @cache
-def _warden() -> list[str]:
-    return ["-S", "-P", "-B", "-u", "-c", Path(__file__).with_name("warden.py").read_text(encoding="utf-8")]
+def _supervisor() -> list[str]:
+    return [
+        "-S",
+        "-P",
+        "-B",
+        "-u",
+        "-c",
+        Path(__file__).with_name("supervisor.py").read_text(encoding="utf-8"),
+    ]
 
 
 def _interpreter() -> str:
@@ -50,7 +57,7 @@ class Bubblewrap(Backend):
     )
 
     def command(self, limits: Limits, name: str) -> list[str]:
-        # No --new-session: the run has a session without a terminal, and killing its group must reach the warden.
+        # No --new-session: the run has a session without a terminal, and killing its group must reach the supervisor.
         words = [self.program, "--die-with-parent", "--as-pid-1", "--cap-drop", "ALL"]
         words += [f"--unshare-{space}" for space in ("ipc", "pid", "net", "uts", "cgroup-try")]
         if self.leave_root:
@@ -68,7 +75,7 @@ class Bubblewrap(Backend):
         for folder in ("/proc", "/dev", "/"):
             words += ["--remount-ro", folder]
         kind = "bubblewrap-root" if self.leave_root else "bubblewrap"
-        return [*words, "--chdir", "/sandbox", str(python), *_warden(), kind]
+        return [*words, "--chdir", "/sandbox", str(python), *_supervisor(), kind]
 
 
 @dataclass(frozen=True)
@@ -76,7 +83,7 @@ class Container(Backend):
     program: str
 
     def command(self, limits: Limits, name: str) -> list[str]:
-        memory = f"{limits.memory_mb + 64}m"  # room for the warden, which should be the one to report
+        memory = f"{limits.memory_mb + 64}m"  # room for the supervisor, which should be the one to report
         words = [self.program, "run", "--rm", "--interactive", "--name", name, "--pull", "never"]
         words += ["--network", "none", "--read-only", "--cap-drop", "ALL", "--user", "65534:65534"]
         words += ["--security-opt", "no-new-privileges", "--pids-limit", str(limits.processes + 1)]
@@ -84,7 +91,7 @@ class Container(Backend):
         words += ["--tmpfs", f"/tmp:rw,size={limits.disk_mb}m,mode=1777", "--workdir", "/tmp"]
         for key, value in ENVIRONMENT.items():
             words += ["--env", f"{key}={value}"]
-        return [*words, IMAGE, "python", *_warden(), "container"]
+        return [*words, IMAGE, "python", *_supervisor(), "container"]
 
     def environment(self) -> dict[str, str]:
         return dict(os.environ)  # the client needs it to find its engine
@@ -99,7 +106,7 @@ class Container(Backend):
 @dataclass(frozen=True)
 class Unsandboxed(Backend):
     def command(self, limits: Limits, name: str) -> list[str]:
-        return [_interpreter(), *_warden(), "none"]
+        return [_interpreter(), *_supervisor(), "none"]
 
     def version(self) -> str:
         return f"{super().version()}, unsandboxed"

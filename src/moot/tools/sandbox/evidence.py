@@ -41,7 +41,7 @@ def of_nothing(steps: list[Step]) -> Evidence:
 def of_tests(outcome: Outcome, steps: list[Step], limits: Limits) -> Evidence:
     # A limit can cut the last line short.
     reports = {index: rest for index, *rest in map(json.loads, outcome.stdout.split("\n")[:-1])}
-    if not reports and outcome.status > 0:  # no draft code runs in the referee, so the fault is ours
+    if not reports and outcome.status > 0:  # no draft code runs in the runner, so the fault is ours
         raise SandboxError(tidy(outcome.stderr.strip().rpartition("\n")[2]))
     missing = [False, _stopped(outcome, limits), ""]
     loaded, why, _ = reports.get(LOAD, missing)

@@ -4,9 +4,9 @@ import sqlite3
 
 from pydantic import Field
 
+from moot.core.loop import detached
 from moot.errors import InputError
-from moot.loop import detached
-from moot.tools.base import Evidence, Surroundings, Tool, ToolInput
+from moot.tools.base import Evidence, Tool, ToolContext, ToolInput
 from moot.tools.search.index import Index, model_name
 from moot.tools.search.passages import cite
 from moot.tools.search.ranking import DEPTH
@@ -25,7 +25,7 @@ class SearchTool(Tool):
     min_similarity: float = Field(0.35, ge=-1, le=1, description="The least cosine for a match by meaning.")
     max_megabytes: float = Field(20, gt=0, description="Larger files are skipped.")
 
-    def check(self, around: Surroundings) -> None:
+    def check(self, around: ToolContext) -> None:
         index = self._index(around)
         try:
             if not index.state():
@@ -43,10 +43,10 @@ class SearchTool(Tool):
                 f"The search index cannot be written ({error}). Set MOOT_HOME to a writable folder."
             ) from error
 
-    def version(self, around: Surroundings) -> str:
+    def version(self, around: ToolContext) -> str:
         return f"{self._index(around).state()} {model_name(around.embeddings())}".strip()
 
-    async def run(self, given: ToolInput, around: Surroundings) -> Evidence:
+    async def run(self, given: ToolInput, around: ToolContext) -> Evidence:
         def search() -> Evidence:
             return cite(
                 self._index(around).search(given.text, self.top, around.embeddings(), self.min_similarity)
@@ -54,7 +54,7 @@ class SearchTool(Tool):
 
         return await detached(search)
 
-    def _index(self, around: Surroundings) -> Index:
+    def _index(self, around: ToolContext) -> Index:
         if around.docs is not None:
             folder = around.docs
         elif self.folder:

@@ -1,0 +1,1 @@
+"""Typed plain data that every layer shares."""

@@ -1,0 +1,1 @@
+"""The third step: scores in, verdicts out."""

@@ -1,0 +1,1 @@
+"""The plain vote of equal cost, which each graph is held against."""

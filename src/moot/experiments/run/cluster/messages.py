@@ -1,0 +1,81 @@
+"""What a worker and the driver say to each other."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from moot.core.state import Usage
+from moot.models.limits.limiter import Capacity
+from moot.models.options import Options
+from moot.tools.base import Tool
+from moot.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class WorkerConfig:
+    """With this and the checked graphs, a worker needs none of the workspace's five folders."""
+
+    version: str
+    run_id: str
+    workspace: Workspace
+    options: Options
+    tools: dict[str, Tool]
+    budget_is_limited: bool
+    host: str
+    folder: Path
+    home: Path
+    environment: dict[str, str] = field(repr=False)
+    answered: frozenset[str] = frozenset()  # the endpoints that have replied in this run
+
+
+@dataclass(frozen=True)
+class WantBudget:
+    most_tokens: int
+
+
+@dataclass(frozen=True)
+class WantPermit:
+    capacity: Capacity
+    rank: int
+
+
+@dataclass(frozen=True)
+class WantOracle:
+    rank: int  # the job's
+    answer: str
+
+
+Want = WantBudget | WantPermit | WantOracle
+
+
+@dataclass(frozen=True)
+class Take:
+    ticket: int
+    want: Want
+
+
+@dataclass(frozen=True)
+class GiveBack:
+    ticket: int
+    outcome: dict[str, Any] | None  # None if the worker stopped waiting
+
+
+@dataclass(frozen=True)
+class Paid:
+    model: str
+    usage: Usage
+    calls: int
+
+
+@dataclass(frozen=True)
+class Notice:
+    text: str
+
+
+@dataclass(frozen=True)
+class Finished:
+    """A worker's last message."""
+
+
+Message = Take | GiveBack | Paid | Notice | Finished
+Grant = tuple[int, Any]  # a ticket, and what it holds or the error that refuses it

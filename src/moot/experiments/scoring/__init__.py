@@ -1,0 +1,1 @@
+"""The second step: stored attempts, read and scored."""

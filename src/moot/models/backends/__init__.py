@@ -1,0 +1,1 @@
+"""What answers a request: a LangChain chat model, and what Moot knows about it."""

@@ -1,0 +1,61 @@
+"""The embedded model, as a back end."""
+
+import asyncio
+import logging
+
+from moot.answers import ends_with_answer
+from moot.core import loop
+from moot.core.calls import Call, Reply
+from moot.errors import EndpointError, InputError
+from moot.models.backends.base import Backend, Limits, read_reply
+from moot.models.embedded import DEFAULT_MODEL, EmbeddedChatModel
+from moot.workspace import EMBEDDED
+
+log = logging.getLogger("moot")
+
+
+class Local(Backend):
+    def __init__(self, model: str | None, limits: Limits, *, chosen: bool) -> None:
+        super().__init__(EMBEDDED, limits)
+        self._model = model or DEFAULT_MODEL
+        self._chosen = chosen
+        self._loaded: dict[str, EmbeddedChatModel] = {}
+        self._loading = asyncio.Lock()
+
+    async def default_model(self) -> str:
+        return self._model
+
+    async def _load(self, model: str) -> EmbeddedChatModel:
+        async with self._loading:
+            if model not in self._loaded:
+                if not self._chosen:
+                    self._chosen = True
+                    log.warning(
+                        "No endpoint is set, so Moot runs %s in this process. "
+                        "For a server, pass --base-url or set OPENAI_BASE_URL.",
+                        model,
+                    )
+                chat = EmbeddedChatModel(model=model, cache=False)
+                try:
+                    await loop.detached(chat.load)
+                except InputError as error:
+                    raise EndpointError(str(error)) from None
+                self._loaded[model] = chat
+            return self._loaded[model]
+
+    async def send(self, call: Call) -> Reply:
+        if call.request.tools:
+            raise EndpointError(
+                "The embedded model cannot call tools. Pass --base-url or a chat model that can."
+            )
+        chat, request = await self._load(call.model), call.request
+        message = await chat.ainvoke(
+            [(message["role"], message["content"]) for message in request.messages],
+            temperature=request.temperature,
+            top_p=request.top_p,
+            max_tokens=request.max_tokens,
+            seed=call.seed,
+            stop_when=ends_with_answer if request.stop_at_answer else None,
+            on_text=call.on_text,
+        )
+        return read_reply(message)

@@ -1,0 +1,49 @@
+"""Several servers of the same model, as one endpoint."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from typing import TypeVar
+
+from moot.core.calls import Call, Reply
+from moot.errors import EndpointError
+from moot.models.backends.base import Backend, Unreachable
+from moot.models.backends.server import Server
+
+T = TypeVar("T")
+
+
+class Replicas(Backend):
+    """A question stays on one replica, which has its prefix cached, unless that one is down."""
+
+    remote = True
+
+    def __init__(self, servers: list[Server]) -> None:
+        first = servers[0]
+        super().__init__(
+            first.name, replace(first.limits, concurrency=first.limits.concurrency * len(servers))
+        )
+        self.servers = servers
+        self._model: str | None = None
+
+    async def models(self) -> list[str]:
+        return await self._first_up(0, Server.models)
+
+    async def default_model(self) -> str:
+        self._model = self._model or await self._first_up(0, Server.default_model)
+        return self._model
+
+    async def context(self, model: str) -> int | None:
+        return await self._first_up(0, lambda server: server.context(model))
+
+    async def send(self, call: Call) -> Reply:
+        return await self._first_up(call.affinity % len(self.servers), lambda server: server.send(call))
+
+    async def _first_up(self, start: int, ask: Callable[[Server], Awaitable[T]]) -> T:
+        faults: list[Unreachable | EndpointError] = []
+        for server in self.servers[start:] + self.servers[:start]:
+            try:
+                return await ask(server)
+            except (Unreachable, EndpointError) as fault:
+                faults.append(fault)
+        # One that has answered before may come back, even if another never was there.
+        raise next((fault for fault in faults if isinstance(fault, Unreachable)), faults[0])

@@ -1,0 +1,1 @@
+"""Budgets, and caps on the requests in flight."""

@@ -1,0 +1,82 @@
+"""What the studio's routes share."""
+
+import threading
+from pathlib import Path
+from typing import Annotated, Any
+
+from fastapi import Depends, Request
+from pydantic import BaseModel, Field, model_validator
+
+from moot.answers.markup import is_well_formed
+from moot.models.options import Options
+from moot.server.guard import Refusal
+from moot.server.studio.jobs import Job
+from moot.spec import GraphSpec
+from moot.spec.loading import build_spec
+from moot.store import Store
+from moot.workspace import Document, Workspace
+from moot.workspace.documents import MAX_BYTES
+
+MOST_RUNNING = 16
+MOST_REMEMBERED = 100
+
+
+class Body(BaseModel):
+    """A request's JSON. Half a character in it would be kept with a run, and break every reply that shows it."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _whole_characters(cls, given: Any) -> Any:
+        if not is_well_formed(given):
+            raise ValueError("it holds half a character, such as a cut emoji. Remove that")
+        return given
+
+
+class Draft(Body):
+    """A graph as it stands in the editor, saved or not."""
+
+    name: str = Field(max_length=200)
+    text: str = Field(max_length=MAX_BYTES)
+    params: dict[str, Any] = {}
+
+    @property
+    def file(self) -> str:
+        return f"{self.name}.yaml"
+
+    def spec(self, workspace: Workspace) -> GraphSpec:
+        return build_spec(Document(self.text, self.file), self.name, workspace, self.params)
+
+
+class Studio:
+    def __init__(self, root: Path, options: Options) -> None:
+        self._root, self._options = root, options
+        self.store = Store(self.workspace().home)
+        self.jobs: dict[str, Job] = {}
+        self.writing = threading.Lock()
+
+    def workspace(self) -> Workspace:
+        """A new one each time, so that it sees the disk as it is now."""
+        return Workspace(self._root)
+
+    def options(self, **changes: Any) -> Options:
+        return self._options.model_copy(
+            update={key: value for key, value in changes.items() if value is not None}
+        )
+
+    def start(self, job: Job) -> dict[str, str]:
+        ended = [other.id for other in list(self.jobs.values()) if other.ended]
+        if len(self.jobs) - len(ended) >= MOST_RUNNING:
+            raise Refusal(429, f"{MOST_RUNNING} runs are under way already. Stop one, or wait.")
+        for stale in ended[:-MOST_REMEMBERED]:
+            self.jobs.pop(stale, None)
+        self.jobs[job.id] = job
+        job.start()
+        return {"id": job.id}
+
+
+def _studio(request: Request) -> Studio:
+    studio: Studio = request.app.state.studio
+    return studio
+
+
+InStudio = Annotated[Studio, Depends(_studio)]
