@@ -13,7 +13,7 @@ import numpy as np
 from scipy.optimize import brentq
 
 from moot.experiments.baseline.matching import versus, vote_size
-from moot.voting import plurality
+from moot.voting import Ballot, plurality
 
 LETTERS = "ABCD"
 ACCURACY = 0.6  # of a vote of 5
@@ -38,7 +38,7 @@ def ballots(size: int) -> tuple[np.ndarray, np.ndarray]:
 
 @cache
 def winner(ballot: tuple[int, ...]) -> int:
-    return ballot[plurality([LETTERS[i] for i in ballot], str.__eq__, "calibration").winner]
+    return ballot[plurality([Ballot(LETTERS[i]) for i in ballot], str.__eq__, "calibration").winner]
 
 
 @cache

@@ -11,7 +11,8 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from moot.answers import Kind, equivalent, extract
+from moot.answers import equivalent, extract
+from moot.core.task import Kind
 
 CHOICE_FILES = ["replies/mmlu-pro.jsonl.gz", "samples/gpt35-exams.jsonl.gz"]
 NUMBER_FILES = ["replies/zeroeval-gsm.jsonl.gz", "replies/gsm8k-solutions.jsonl.gz"]

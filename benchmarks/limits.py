@@ -20,21 +20,23 @@ from tempfile import TemporaryDirectory
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from moot.answers import Kind, ends_with_answer, equivalent, extract, visible
+from moot.answers import answer_type, ends_with_answer, equivalent, extract
 from moot.answers.lists import list_items
-from moot.answers.structured import read_structured
+from moot.answers.structured import Json
 from moot.answers.verdicts import read_rating, read_severity
+from moot.core.task import Kind
+from moot.core.thinking import visible
 from moot.errors import InputError
 from moot.experiments.data import DataSpec, read_data
 from moot.experiments.data.items import Item
 from moot.experiments.scorers import diversity, make_scorer
 from moot.experiments.scoring.extractors import get_extractor
-from moot.nodes.judging import JudgeView
+from moot.nodes.judge_view import JudgeView
 from moot.spec import load_spec
 from moot.spec.tasks import make_task
 from moot.tools.base import ToolInput
 from moot.tools.filter import FilterTool
-from moot.voting import central, overlap
+from moot.voting import Ballot
 from moot.workspace import Document, Workspace
 
 SMALL, LARGE = 100_000, 1_000_000
@@ -77,19 +79,22 @@ def readers() -> Iterator[tuple[str, Reader, list[Shape]]]:
     yield "equivalent number", partial(equivalent, b="7", kind="number"), PROSE[2:5]
     yield "equivalent code", partial(equivalent, b="x = 7", kind="code"), CODE
     turns: Any = [{"step": 0, "seat": 0, "agent": "solver 1", "text": "Hm.", "answer": "7"}]
-    hearing = JudgeView(turns, "short", [], [], blind=True, reverse=False)
-    yield "verdict", partial(hearing.read, may_defer=False), JSON
-    yield "blind judge", lambda text: hearing.mask({"agent": "", "text": text}), [("", "solver 1 ", "")]
+    view = JudgeView(turns, answer_type("short"), [], blind=True, reverse=False)
+    yield "verdict", partial(view.read, may_defer=False), JSON
+    yield "blind judge", lambda text: view.mask({"agent": "", "text": text}), [("", "solver 1 ", "")]
     yield "rating", read_rating, JSON
-    chat: Any = {"tools": [], "schema": {}, "tool_choice": None}
-    yield "structured", partial(read_structured, chat=chat), JSON
+    yield "structured", Json({}).read, JSON
     yield "severity", read_severity, LINES
     yield "list", list_items, LINES
     for name in ("strict", "last"):
         yield f"extractor {name}", lambda text, n=name: get_extractor(n)(text, "number", [], False), LINES
     screen = FilterTool.model_construct(banned=("a b",))
     yield "filter", lambda text: asyncio.run(screen.run(ToolInput(text, None), unused)), SECRETS
-    yield "text vote", lambda text: central([text, f"{text} a", "b"], overlap, ""), WORDS
+    yield (
+        "text vote",
+        lambda text: answer_type("text").combine([*map(Ballot, [text, f"{text} a", "b"])], ""),
+        WORDS,
+    )
     yield "diversity", lambda text: diversity([text, "the cat"]), WORDS
     item = Item(id="1", question="Q", gold="the cat sat " * 100)
     for name in ("rouge-l", "rouge-2", "bleu", "chrf"):

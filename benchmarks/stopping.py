@@ -19,12 +19,12 @@ from typing import Any
 from langchain_core.language_models import FakeListChatModel
 
 import moot
-from moot.voting import Stopping, plurality
+from moot.voting import Ballot, Stopping, plurality
 
 SHUFFLES = 20
-FIXED, LEAD = Stopping("none", 10), Stopping("lead", 40, lead=2)
-OTHERS = [Stopping("none", 5), Stopping("none", 40), Stopping("lead", 40, lead=3)]
-OTHERS += [Stopping("beta", 40), Stopping("window", 40), Stopping("exact", 40)]
+FIXED, LEAD = (Stopping("none"), 10), (Stopping("lead", lead=2), 40)  # each with its cap
+OTHERS = [(Stopping("none"), 5), (Stopping("none"), 40), (Stopping("lead", lead=3), 40)]
+OTHERS += [(Stopping("beta"), 40), (Stopping("window"), 40), (Stopping("exact"), 40)]
 
 Row = dict[str, Any]
 
@@ -35,19 +35,24 @@ def shuffled(row: Row, shuffle: int) -> list[Row]:
     return samples[::-1]
 
 
-def vote(row: Row, shuffle: int, stopping: Stopping) -> tuple[str | None, int]:
-    answers, taken = [sample["read"] for sample in shuffled(row, shuffle)], 0
-    while wave := stopping.wave(answers[:taken], eq):
+def vote(row: Row, shuffle: int, rule: tuple[Stopping, int]) -> tuple[str | None, int]:
+    ballots, taken = [Ballot(sample["read"]) for sample in shuffled(row, shuffle)], 0
+    (stopping, cap), lot = rule, f"{shuffle}|{row['question'].strip()}"
+    while wave := stopping.wave(tally := plurality(ballots[:taken], eq, lot), [1] * (cap - taken)):
         taken += wave
-    winner = plurality(answers[:taken], eq, f"{shuffle}|{row['question'].strip()}").winner
-    return None if winner is None else answers[winner], taken
+    return None if tally.winner is None else ballots[tally.winner].answer, taken
 
 
 def check_against_graph(rows: list[Row]) -> None:
     chat = FakeListChatModel(responses=[""])
     with TemporaryDirectory() as folder:
         graph = moot.load(
-            "vote:stop=lead,lead=2,agents=40", model=chat, seed=0, concurrency=1, workspace=folder
+            "vote:stop=lead,lead=2,agents=40",
+            model=chat,
+            seed=0,
+            concurrency=1,
+            workspace=folder,
+            track=False,
         ).graph
         for row in rows:
             chat.responses, chat.i = [sample["text"] for sample in shuffled(row, 0)], 0

@@ -6,8 +6,7 @@ import sys
 import pytest
 from scripted import Fail, answers
 
-from moot.answers import KINDS
-from moot.cli import arguments
+from moot.answers import answer_kinds
 
 
 def test_ask_prints_the_answer_tally_changes_and_cost(cli, server):
@@ -117,8 +116,9 @@ def test_check_imports_no_framework():
     assert subprocess.run([sys.executable, "-c", code], capture_output=True).returncode == 0
 
 
-def test_the_flag_offers_every_kind():
-    assert set(arguments.KINDS) == set(KINDS)
+def test_the_flag_offers_every_kind(cli):
+    ran = cli("ask", "Q?", "--kind", "numbr")
+    assert (ran.status, [kind for kind in answer_kinds() if f"'{kind}'" not in ran.err]) == (2, [])
 
 
 def test_with_no_endpoint_it_says_so_and_runs_the_embedded_model(cli):

@@ -3,7 +3,8 @@ import sys
 
 import pytest
 
-from moot.answers import ends_with_answer, extract, infer_kind, visible
+from moot.answers import ends_with_answer, extract, infer_kind
+from moot.core.thinking import visible
 from moot.errors import InputError
 
 

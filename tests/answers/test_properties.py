@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from moot.answers import KINDS, ends_with_answer, equivalent, extract, infer_kind, marks
+from moot.answers import answer_kinds, ends_with_answer, equivalent, extract, infer_kind
+from moot.answers.reading import marks
 
 PIECES = [
     "Answer: ",
@@ -45,7 +46,7 @@ seeded = settings(derandomize=True, deadline=None, database=None, max_examples=1
 @seeded
 @given(replies, st.booleans())
 def test_any_reply_gives_an_answer_or_none(reply, truncated):
-    for kind in KINDS:
+    for kind in answer_kinds():
         answer = extract(reply, kind, truncated=truncated)
         assert answer is None or answer.strip()
     assert extract(reply, "choice", ["one", "1"], truncated=truncated) in ("A", "B", None)

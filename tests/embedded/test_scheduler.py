@@ -5,8 +5,8 @@ pytest.importorskip("transformers")
 from moot.errors import CallError
 from moot.models.embedded.codec import Codec
 from moot.models.embedded.hardware import best_device
+from moot.models.embedded.jobs import Job
 from moot.models.embedded.network import Network
-from moot.models.embedded.request import Request
 from moot.models.embedded.scheduler import Scheduler
 
 
@@ -31,7 +31,7 @@ def start(tiny, tokenizer):
 
 
 def request(token, length=32, max_tokens=32, **options):
-    return Request([token] * length, temperature=1, top_p=1, max_tokens=max_tokens, seed=token, **options)
+    return Job([token] * length, temperature=1, top_p=1, max_tokens=max_tokens, seed=token, **options)
 
 
 def run_with_late_calls(scheduler, late):

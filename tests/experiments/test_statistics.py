@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import binom, binomtest
 
-from moot.experiments.analysis.statistics import mean_interval, paired
+from moot.experiments.statistics import mean_interval, paired
 
 quick = settings(derandomize=True, max_examples=80, deadline=None)
 scores = st.one_of(st.sampled_from([0.0, 1.0]), st.floats(0, 1))

@@ -105,14 +105,6 @@ def test_an_inner_graph_that_reads_its_skipped_opening_gets_the_inherited_positi
     assert ask("g").votes == {"42": 3}
 
 
-def test_a_used_thread_is_refused(server, write):
-    write("graphs/g.yaml", HUMAN)
-    graph, thread = moot.load("g", base_url=server.url).graph, {"configurable": {"thread_id": "t"}}
-    graph.invoke({"task": "Q?"}, thread)
-    with pytest.raises(moot.InputError, match="new `thread_id`"):
-        graph.invoke({"task": "Another?"}, thread)
-
-
 def test_one_persons_approval_is_not_the_next_ones(server, write):
     nodes = "a: {kind: generate, next: b}, b: {kind: human, next: {approved: c}}, c: {kind: human}"
     write("graphs/g.yaml", f"nodes: {{{nodes}}}")

@@ -53,7 +53,7 @@ async def test_a_stream_grows_turn_by_turn_and_ends_in_the_result():
 
 def test_a_stream_keeps_count_without_summing_up_all_turns_each_time(server, monkeypatch):
     summed = []
-    monkeypatch.setattr("moot.engine.keeping.summarize", lambda *run: summed.append(1) or summarize(*run))
+    monkeypatch.setattr("moot.engine.run_context.summarize", lambda *run: summed.append(1) or summarize(*run))
     server.script = lambda seen: Fail(400) if seen.index == 1 else "Answer: 1"
     *parts, final = moot.load("vote", agents=6, concurrency=1).stream("Q?")
     assert ([part.calls for part in parts], len(summed)) == ([1, 1, 2, 3, 4, 5], 2)

@@ -148,9 +148,9 @@ def test_a_run_that_breaks_off_or_gives_no_json_is_an_error(client, server):
             client.chat.completions.create(messages=ASKED, **asked)
 
 
-def test_one_invalid_schema_does_not_cost_later_clients_theirs(client, server):
+def test_one_refused_schema_does_not_cost_later_clients_theirs(client, server):
     server.script = lambda seen: Fail(400, "Invalid json_schema") if seen.index == 0 else "{}"
-    for schema in ({"type": "objekt"}, {"type": "object"}):
+    for schema in ({"type": "object", "minProperties": 0}, {"type": "object"}):
         form = {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema}}
         client.chat.completions.create(model="single", messages=ASKED, response_format=form)
     assert ["response_format" in seen.body for seen in server.seen] == [True, False, True]

@@ -5,37 +5,37 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rouge_score.rouge_scorer import RougeScorer
 
-from moot.answers import KINDS, extract, read_value
-from moot.answers.structured import is_calls, read_structured
+from moot.answers import answer_kinds, answer_type, extract, read_value
+from moot.answers.structured import Json
 from moot.answers.verdicts import MAX_NESTING, read_objects, read_rating
 from moot.experiments.data.items import Item
 from moot.experiments.scorers.overlap import Rouge
-from moot.nodes.judging import JudgeView
-from moot.voting import central, overlap
+from moot.nodes.judge_view import JudgeView
+from moot.voting import Ballot, overlap
 
 PIECES = ['"score":', '"winner":', '"answer":', '"reason":', '"tool_calls":', '"a 1"', "```json", "/*", "//"]
 PIECES += ["\\ud800", "\\ude00", "\\u", "NaN", "1e999", "null", "7", *"{}[]()\"'“:,\\ \n#-.²"]
 objects = st.lists(st.sampled_from(PIECES), max_size=12).map(lambda parts: "{" + "".join(parts))
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=200)
 
-CHAT = {"tools": [{"function": {"name": "f"}}], "schema": {}, "tool_choice": None}
+ANY_JSON = Json({})
 TURNS = [{"step": 0, "seat": n, "agent": f"a {n}", "text": "Hm.", "answer": str(n)} for n in (1, 2)]
-HEARING = JudgeView(TURNS, "short", [], ["logic"], blind=False, reverse=False)
+VIEW = JudgeView(TURNS, answer_type("short"), ["logic"], blind=False, reverse=False)
 
 
 @seeded
 @given(objects, st.sampled_from(["", "}", '"}']))
 def test_whatever_is_read_from_broken_json_can_be_stored(start, end):
     reply = start + end
-    read = [HEARING.read(reply, may_defer=False), read_rating(reply), read_structured(reply, CHAT)]
-    read += [extract(reply, kind) for kind in KINDS]
+    read = [VIEW.read(reply, may_defer=False), read_rating(reply), ANY_JSON.read(reply)]
+    read += [extract(reply, kind) for kind in answer_kinds()]
     assert json.loads(json.dumps(read, ensure_ascii=False, allow_nan=False).encode()) == read
 
 
 def test_half_a_character_is_replaced_and_a_whole_one_kept():
     reply = r'{"answer": "a\ud800 \ud83d\ude00"}'
     assert extract(reply, "short") == "a\ufffd 😀"
-    assert read_structured(reply, CHAT) == '{"answer": "a\ufffd 😀"}'
+    assert ANY_JSON.read(reply) == '{"answer": "a\ufffd 😀"}'
     assert list(read_objects(reply)) == list(read_objects(reply[:-1])) == [{"answer": "a\ufffd 😀"}]
 
 
@@ -52,17 +52,13 @@ def test_repair_is_rationed_and_sound_json_is_not():
 @pytest.mark.parametrize("depth", [MAX_NESTING + 1, *range(900, 1001, 20), 100_000])
 def test_json_that_is_nested_too_deeply_is_no_answer(depth):
     reply = '{"winner": "a 1", "answer": ' + "[" * depth + "]" * depth + "}"
-    assert read_structured(reply, CHAT) is None
-    assert HEARING.read(reply, may_defer=False) is None
+    assert ANY_JSON.read(reply) is None
+    assert VIEW.read(reply, may_defer=False) is None
 
 
 @pytest.mark.parametrize("number", ["NaN", "-Infinity", "1e999"])
 def test_a_number_that_json_cannot_hold_is_no_answer(number):
-    assert read_structured(f'{{"a": {number}}}', CHAT) is None
-
-
-def test_broken_tool_calls_are_known_as_such_after_thinking():
-    assert is_calls('<think>Hm.</think>\n{"tool_calls": [')
+    assert ANY_JSON.read(f'{{"a": {number}}}') is None
 
 
 def test_a_bare_value():
@@ -76,7 +72,7 @@ def test_each_pair_of_distinct_texts_is_compared_once():
         pairs.append((a, b))
         return overlap(a, b)
 
-    assert central(["a b", "a c", "a b"] * 20, measure, "").share == 2 / 3
+    assert answer_type("text").combine([*map(Ballot, ["a b", "a c", "a b"] * 20)], "", measure).share == 2 / 3
     assert len(pairs) == 3
 
 

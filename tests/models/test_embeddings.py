@@ -1,18 +1,19 @@
 import json
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
+from huggingface_hub import hf_hub_download
 
 from moot.errors import InputError
-from moot.models import embeddings
 from moot.models.embeddings import LocalEmbeddings
 
 
 @pytest.fixture(scope="module")
 def model():
-    pytest.importorskip("transformers")
+    pytest.importorskip("sentence_transformers")
     model = LocalEmbeddings()
     model.load()
     return model
@@ -25,8 +26,10 @@ def pooled(model, workspace):
     def pooled(config):
         folder = workspace / "model"
         (folder / "1_Pooling").mkdir(parents=True)
-        (folder / "1_Pooling/config.json").write_text(json.dumps(config))
-        for path in embeddings._cached(model.model).iterdir():
+        (folder / "1_Pooling/config.json").write_text(json.dumps({"word_embedding_dimension": 384, **config}))
+        for path in Path(
+            hf_hub_download(model.model, "modules.json", local_files_only=True)
+        ).parent.iterdir():
             if path.is_file():
                 (folder / path.name).symlink_to(path)
         return LocalEmbeddings(str(folder))
@@ -55,20 +58,16 @@ def test_batches_and_threads_agree(model):
 
 def test_pooling_follows_the_config_and_loading_is_quiet(model, pooled, capfd):
     first = pooled({"pooling_mode_cls_token": True, "pooling_mode_mean_tokens": False}).embed_query("A cat.")
-    encoder = embeddings._loaded[model.model]
-    tokens = encoder._tokenizer("A cat.", return_tensors="pt").to(encoder._network.device)
-    states = encoder._network(**tokens).last_hidden_state[0].detach().cpu().numpy()
+    states = model.load().encode("A cat.", output_value="token_embeddings").cpu().numpy()
     for vector, expected in [(first, states[0]), (model.embed_query("A cat."), states.mean(0))]:
         assert np.allclose(vector, expected / np.linalg.norm(expected), atol=1e-4)
     assert capfd.readouterr() == ("", "")
 
 
-def test_what_cannot_load_names_the_fix(pooled, monkeypatch):
-    with pytest.raises(InputError, match="weightedmean"):
-        pooled({"pooling_mode": "weightedmean"}).load()
+def test_what_cannot_load_names_the_fix(monkeypatch):
     lazy = LocalEmbeddings("./absent")
     with pytest.raises(InputError, match="Name a sentence-transformers model"):
         lazy.embed_query("a")
-    monkeypatch.setitem(sys.modules, "huggingface_hub", None)
+    monkeypatch.setitem(sys.modules, "sentence_transformers", None)
     with pytest.raises(InputError, match=r"\.\[local\]"):
         lazy.load()

@@ -1,5 +1,7 @@
+import json
+
 import pytest
-from langchain_core.callbacks import get_usage_metadata_callback
+from langchain_core.callbacks import BaseCallbackHandler, get_usage_metadata_callback
 from scripted import CUT, DROP, ENDLESS, GARBAGE, Fail, Say, answering, in_turn
 
 import moot
@@ -21,7 +23,7 @@ MISSHAPEN = [
     "fault",
     [Fail(429), Fail(500), Fail(503), DROP, CUT, GARBAGE, *MISSHAPEN, Say(None), Say("late", delay=9)],
 )
-def test_a_passing_fault_is_tried_again_with_the_same_request(ask, server, pauses, fault):
+def test_a_transient_error_is_tried_again_with_the_same_request(ask, server, pauses, fault):
     server.script = in_turn(fault, "Answer: 4")
     result = ask("single", timeout=1)
     assert (result.answer, result.calls, result.failed) == ("4", 1, 0)
@@ -257,3 +259,36 @@ def test_a_server_that_was_mended_is_listed_again(server, pauses, monkeypatch):
         single.invoke("Q?")
     server.models = served
     assert single.invoke("Q?").turns[0]["model"] == "scripted"
+
+
+def test_calls_go_through_chat_openai(server):
+    class Watcher(BaseCallbackHandler):
+        def on_chat_model_start(self, serialized, messages, *, metadata, invocation_params, **rest):
+            started.append((invocation_params["_type"], metadata["ls_model_name"]))
+
+    started = []
+    moot.load("single", base_url=server.url).invoke("Q?", {"callbacks": [Watcher()]})
+    assert started == [("openai-chat", "scripted")]
+
+
+def test_a_turn_keeps_the_reasoning_the_log_probabilities_and_the_providers_fields(ask, server):
+    message = {"content": "Answer: 4", "reasoning": "Two twos.", "signature": "abc", "audio": None}
+    token = {"token": "4", "logprob": -0.1, "top_logprobs": [{"token": "5", "logprob": -2.4}]}
+    choice = {
+        "message": message,
+        "finish_reason": "stop",
+        "logprobs": {"content": [{**token, "bytes": [52]}]},
+    }
+    server.script = lambda seen: {"choices": [choice]}
+    sent, stored = (ask("debate:agents=2,rounds=1").turns[0] for _ in range(2))
+    kept = [sent[name] for name in ("text", "reasoning", "logprobs", "finish_reason", "provider_fields")]
+    assert (kept, stored) == (["Answer: 4", "Two twos.", [token], "stop", {"signature": "abc"}], sent)
+    assert not any("Two twos" in json.dumps(seen.body) for seen in server.seen)
+
+
+def test_an_openai_accounts_headers_go_only_where_its_key_goes(ask, server, other_server, write, monkeypatch):
+    for name, value in {"ORG_ID": "mine1", "PROJECT_ID": "mine2", "CUSTOM_HEADERS": "X-Own: mine3"}.items():
+        monkeypatch.setenv(f"OPENAI_{name}", value)
+    write("agents/stranger.yaml", f"endpoint: '{other_server.url}'")
+    ask("debate:agents=2,rounds=0,personas=solver,stranger")
+    assert [str(place.seen[0].headers).count("mine") for place in (server, other_server)] == [3, 0]

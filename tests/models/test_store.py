@@ -1,11 +1,15 @@
+import asyncio
 import os
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 from scripted import Say, answering
 from sqlalchemy import inspect
 
 import moot
+from moot.core import loop
 from moot.store import Store, StoredRun
 from moot.store.connection import Database
 
@@ -117,3 +121,20 @@ def test_a_wrong_store_is_named_without_its_password(cli, monkeypatch, dead_url,
     monkeypatch.setenv("MOOT_STORE", url.format(dead=dead_url.split("/")[2]))
     ran = cli("list", "runs")
     assert (ran.status > 0, fix in ran.err, "very-secret" in ran.err) == (True, True, False)
+
+
+async def test_a_locked_file_holds_up_no_other_work(server, workspace, monkeypatch):
+    monkeypatch.delenv("MOOT_STORE", raising=False)
+    vote = moot.load("vote", base_url=server.url)
+    with closing(
+        sqlite3.connect(workspace / ".moot/moot.db", isolation_level=None, check_same_thread=False)
+    ) as other:
+        server.script = lambda seen: (seen.index or other.execute("BEGIN EXCLUSIVE")) and "Answer: 1"
+        asking = asyncio.create_task(vote.ainvoke("Q?"))
+        async with asyncio.timeout(30):  # half of what a blocked loop would wait for the lock
+            while server.completion_tokens < 10:
+                await loop.at_home(asyncio.sleep(0.01))
+            await loop.at_home(asyncio.sleep(0.1))
+        assert not asking.done()
+        other.execute("COMMIT")
+    assert (await asking).votes == {"1": 5}

@@ -1,5 +1,7 @@
 import pytest
-from scripted import Fail, Say, answering, answers, in_turn
+from scripted import Fail, Say, answering, answers, calling, in_turn
+
+import moot
 
 
 @pytest.mark.parametrize(
@@ -98,3 +100,28 @@ def test_one_rambling_first_reply_does_not_settle_the_kind(ask, server, write):
     )
     result = ask("g")
     assert (result.kind, result.votes) == ("number", {"42": 2})
+
+
+@pytest.mark.parametrize(
+    ("texts", "calls", "votes"),
+    [
+        (["It is safe to go there.", "it is  safe to go there.", "No."], 2, [2]),
+        (
+            ["It is safe to go there.", "It is not safe to go there.", "It is now safe to go there."],
+            3,
+            [1, 1, 1],
+        ),
+    ],
+)
+def test_stopping_and_voting_agree_on_which_texts_are_equal(ask, server, texts, calls, votes):
+    server.script = lambda seen: texts[seen.index]
+    result = ask("vote:agents=3,stop=lead", {"question": "Is it safe?", "kind": "text"}, concurrency=1)
+    assert (result.calls, list(result.votes.values())) == (calls, votes)
+
+
+def test_stopping_goes_by_the_vote_on_tool_calls_too(server):
+    server.script = lambda seen: calling("add", a=1 if seen.index else 1.0)
+    chat = moot.ChatMoot("vote:agents=5,stop=lead", base_url=server.url).bind_tools(
+        [{"name": "add", "parameters": {}}]
+    )
+    assert chat.invoke("Q?").response_metadata["moot"]["calls"] == 2

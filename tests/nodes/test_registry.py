@@ -63,3 +63,35 @@ def test_a_package_that_cannot_be_loaded_is_named(install, cli):
     install("import no_such_module")
     ran = cli("check", "vote")
     assert (ran.status, "from gates" in ran.err, "no_such_module" in ran.err) == (2, True, True)
+
+
+WEIGHING = """
+from moot.nodes import AgentName, Branch, PromptName, Shape, Speaker, Speaking, Speech, node_kind
+
+@node_kind("gate")
+class Weighed(Speaking):
+    variables = ("peers",)
+    agent: AgentName = "solver"
+    prompt: PromptName = "solve"
+
+    def plan(self, shape, site):
+        return [Branch("done", Shape(3, 3), 3, 3)]
+
+    async def run(self, ctx):
+        await ctx.speak([
+            Speech(
+                speaker=Speaker(seat, f"s{seat}", self.agent), prompt=self.prompt, type="position", round=0,
+                quotes={"peers": []}, weight=weight,
+            )
+            for seat, weight in enumerate([3, None, None])
+        ])
+        return "done"
+"""
+
+
+def test_a_position_keeps_its_weight_through_a_debate(install, server, write):
+    install(WEIGHING)
+    write("graphs/g.yaml", "nodes: {a: {kind: gate, next: b}, b: {kind: exchange}}")
+    server.script = lambda seen: f"Answer: {min(seen.index % 3, 1)}"
+    result = moot.load("g", base_url=server.url, concurrency=1).invoke("How many?")
+    assert (result.answer, result.votes) == ("0", {"0": 1, "1": 2})

@@ -150,3 +150,22 @@ def test_any_reference_loads_within_limits_or_is_refused(parts):
     with contextlib.suppress(InputError):
         least, most = load_spec("debate:" + "".join(parts), Workspace()).calls
         assert 1 <= least <= most <= 200 * 101
+
+
+@pytest.mark.parametrize(
+    "reader",
+    [
+        "{kind: vote, reads: b}",
+        "{kind: vote, reads: b.solver}",
+        "{kind: tool, tool: filter, input: answer, reads: b}",
+    ],
+)
+@pytest.mark.parametrize(
+    "source", ["kind: generate, writes: notes", "kind: critique", "kind: graph, graph: vote"]
+)
+def test_a_node_that_needs_answers_must_read_positions(write, source, reader):
+    write(
+        "graphs/g.yaml", f"nodes: {{a: {{kind: generate, next: b}}, b: {{{source}, next: c}}, c: {reader}}}"
+    )
+    with pytest.raises(InputError, match=r"node 'c': .*('b' gives none|has no seat)"):
+        load_spec("g", Workspace())

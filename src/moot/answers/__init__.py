@@ -1,21 +1,22 @@
-"""Reads the answer out of a model's reply, and says when two answers are the same."""
+"""Answer types: how an answer is asked for, read, compared, combined and scored."""
 
-from moot.answers.equivalence import equivalent
-from moot.answers.extraction import extract, read_value
+from moot.answers.base import AnswerType
+from moot.answers.extraction import equivalent, extract, read_value
 from moot.answers.inference import infer_kind
-from moot.answers.kinds import KINDS, Kind
-from moot.answers.markup import well_formed
-from moot.answers.stopping import ends_with_answer
-from moot.core.thinking import visible
+from moot.answers.reading.stopping import ends_with_answer
+from moot.answers.registry import answer_kind, answer_kinds, answer_type, check_kind
+from moot.answers.structured import answer_type_for
 
 __all__ = [
-    "KINDS",
-    "Kind",
+    "AnswerType",
+    "answer_kind",
+    "answer_kinds",
+    "answer_type",
+    "answer_type_for",
+    "check_kind",
     "ends_with_answer",
     "equivalent",
     "extract",
     "infer_kind",
     "read_value",
-    "visible",
-    "well_formed",
 ]

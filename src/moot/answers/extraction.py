@@ -1,20 +1,11 @@
-"""The one entry point for reading a reply."""
+"""Reading and comparing answers by their kind's name."""
 
 from collections.abc import Sequence
 from string import ascii_uppercase
-from textwrap import dedent
 
-from moot.answers.choice import read_choice
-from moot.answers.code import read_code
-from moot.answers.expression import read_expression
-from moot.answers.inference import infer_kind
-from moot.answers.kinds import Kind, check_kind
-from moot.answers.number import read_number
-from moot.answers.short import read_short
-from moot.core.thinking import visible
+from moot.answers.registry import answer_type, check_kind
+from moot.core.task import Kind
 from moot.errors import InputError
-
-_READERS = {"number": read_number, "math": read_expression, "short": read_short, "code": read_code}
 
 
 def extract(
@@ -31,23 +22,21 @@ def extract(
             f"The reply must be a string, not {type(reply).__name__}. For a chat message, pass message.text."
         )
     _check_choices(choices)
-    if kind == "auto":
-        kind = "choice" if choices else infer_kind("", [reply])
-    # Stripping only the first line of an indented function body would break it.
-    text = visible(dedent(reply) if kind == "code" else reply)
-    if not text or kind == "text":
-        return text or None
-    # A final newline is the proof that the last line of a truncated reply is whole.
-    if reply.rstrip(" \t").endswith("\n"):
-        text += "\n"
-    if kind == "choice":
-        return read_choice(text, choices, truncated=truncated)
-    return _READERS[kind](text, truncated=truncated)
+    return answer_type(kind, choices).read(reply, truncated=truncated)
 
 
 def read_value(value: object, kind: Kind, choices: Sequence[str] | None = None) -> str | None:
     """A value that is known to be an answer, such as a label or a tool's output, in canonical form."""
-    return extract(f"Answer: {value}", kind, choices)
+    _check_choices(choices)
+    return answer_type(kind, choices).read_value(value)
+
+
+def equivalent(a: str, b: str, kind: Kind) -> bool:
+    """Whether two extracted answers agree. Either may also be a data set's raw label."""
+    answers = answer_type(kind)
+    if not (isinstance(a, str) and isinstance(b, str)):
+        raise InputError("Answers are compared as strings. Leave out None, and pass a number as str(number).")
+    return answers.same(a, b)
 
 
 def _check_choices(choices: object) -> None:

@@ -4,14 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from moot.answers.code import blocks, read_code
-from moot.answers.expression import read_expression
-from moot.answers.kinds import Kind
-from moot.answers.marks import marks
-from moot.answers.markup import plain
-from moot.answers.number import bare_number, read_number
-from moot.answers.prose import CONCLUDING, PLACEHOLDER, REFUSAL, conclusions, sentences
-from moot.answers.short import read_short
+from moot.answers.reading.code import blocks, read_code
+from moot.answers.reading.expression import read_expression
+from moot.answers.reading.marks import marks
+from moot.answers.reading.markup import plain
+from moot.answers.reading.number import bare_number, read_number
+from moot.answers.reading.prose import CONCLUDING, PLACEHOLDER, REFUSAL, conclusions, sentences
+from moot.answers.reading.short import read_short
+from moot.core.task import Kind
 from moot.core.thinking import visible
 
 _ASKS_CODE = re.compile(

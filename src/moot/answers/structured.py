@@ -1,41 +1,24 @@
-"""Answers that are data: tool calls and JSON. Each has one spelling, so that equal ones vote together."""
+"""The answer types of a chat application's own asking: JSON that fits a schema, and tool calls."""
 
 import json
 import math
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
+from dataclasses import replace
 
-from moot.answers import visible, well_formed
-from moot.answers.verdicts import is_shallow, object_spans
-from moot.core.state import Chat
+from moot.answers.base import AnswerType
+from moot.answers.registry import answer_type
+from moot.answers.schemas import fits
+from moot.answers.verdicts import is_shallow, json_spans
+from moot.core.json import JsonObject, canonical
+from moot.core.messages import ToolCall, calls_as_text
+from moot.core.task import Chat, Kind, Task
+from moot.core.turns import Turn
+from moot.voting import Ballot, Similarity, Tally, centrality, overlap, plurality
 
-_CALLS = '{"tool_calls": '
-
-
-def _canonical(value: object) -> str:
-    # 2.0 and 2 are the same argument.
-    whole = json.loads(
-        json.dumps(value),
-        parse_float=lambda text: int(n) if (n := float(text)).is_integer() and abs(n) < 1e15 else n,
-    )
-    return well_formed(json.dumps(whole, sort_keys=True, ensure_ascii=False))
-
-
-def write_calls(calls: Sequence[Mapping[str, Any]]) -> str:
-    """Without their ids or their order, in which agents that agree may still differ."""
-    return _canonical(
-        {"tool_calls": sorted(({"name": c["name"], "args": c["args"]} for c in calls), key=_canonical)}
-    )
-
-
-def is_calls(answer: str | None) -> bool:
-    return answer is not None and visible(answer).startswith(_CALLS)
-
-
-def read_calls(answer: str) -> list[dict[str, Any]]:
-    calls: list[dict[str, Any]] = json.loads(answer)["tool_calls"]
-    return calls
+_MOST_VALUES = 20
+_FENCE = re.compile(r"\A```\w*\n|\n?```\Z")
 
 
 def _finite(text: str) -> float:
@@ -44,29 +27,102 @@ def _finite(text: str) -> float:
     return number
 
 
-def _last_object(text: str) -> dict[str, Any] | None:
-    for span in object_spans(visible(text))[:-21:-1]:
-        with suppress(ValueError, RecursionError):
-            found: dict[str, Any] = json.loads(span, parse_float=_finite, parse_constant=_finite)
-            return found if is_shallow(found) else None
-    return None
+def _exact_vote(ballots: Sequence[Ballot], seed: str) -> Tally:
+    """JSON with a free-text field rarely matches exactly, so a tie goes to the one most like the rest."""
+    plain = plurality(ballots, str.__eq__, seed)
+    if not plain.tie:
+        return plain
+    likeness = centrality([ballot.answer for ballot in ballots if ballot.answer], overlap)
+    return replace(plurality(ballots, str.__eq__, seed, likeness), tie=True)
 
 
-def must_be_structured(chat: Chat) -> bool:
-    return chat["schema"] is not None or chat["tool_choice"] not in (None, "auto", "none")
+class Json(AnswerType):
+    """The last JSON value in a reply, if it fits the schema. Broken JSON is never guessed at."""
 
+    instruction = "Reply with JSON and nothing else."
+    long = slow = True
 
-def read_structured(text: str, chat: Chat) -> str | None:
-    """A reply's tool calls, or its JSON if the caller asked for that. Broken JSON is never guessed at."""
-    found = _last_object(text) if chat["tools"] or chat["schema"] is not None else None
-    if found is None:
+    def __init__(self, schema: JsonObject) -> None:
+        super().__init__()
+        self._schema = schema
+
+    def parse(self, text: str, *, truncated: bool) -> str | None:
+        whole = [] if truncated else [_FENCE.sub("", text.strip())]  # a bare number or string has no span
+        for span in [*whole, *json_spans(text, arrays=True)[: -_MOST_VALUES - 1 : -1]]:
+            with suppress(ValueError, RecursionError):
+                found = json.loads(span, parse_float=_finite, parse_constant=_finite)
+                return canonical(found) if is_shallow(found) and fits(found, self._schema) else None
         return None
-    if chat["tools"] and isinstance(calls := found.get("tool_calls"), list):
-        known = [tool["function"]["name"] for tool in chat["tools"]]
-        sound = all(
-            isinstance(c, dict) and c.get("name") in known and isinstance(c.get("args"), dict) for c in calls
+
+    def combine(self, ballots: Sequence[Ballot], seed: str, similarity: Similarity = overlap) -> Tally:
+        return _exact_vote(ballots, seed)
+
+
+def must_call(chat: Chat) -> bool:
+    return chat["tool_choice"] not in (None, "auto", "none")
+
+
+class ToolCalls(AnswerType):
+    """Calls to the tools on offer, or else an answer in words. Text that looks like a call is only text."""
+
+    instruction = (
+        "If a tool is needed, call it. If not, reply in words, "
+        'and put any short answer on a last line that starts with "Answer:".'
+    )
+    slow = True
+
+    def __init__(self, chat: Chat, words: AnswerType) -> None:
+        super().__init__(words.choices)
+        self._words, self._required, choice = words, must_call(chat), chat["tool_choice"]
+        self._offered = {
+            function["name"]: function.get("parameters") or {}
+            for function in (tool["function"] for tool in chat["tools"])
+            if choice != "none"
+            and (not isinstance(choice, dict) or choice["function"]["name"] == function["name"])
+        }
+        self.long, self.by_likeness, self.by_behaviour = words.long, words.by_likeness, words.by_behaviour
+
+    def _allowed(self, call: ToolCall) -> bool:
+        """A required call is how structured output is asked for, so its arguments must fit.
+
+        Otherwise they are the application's to check, which can tell the model what was wrong.
+        """
+        schema = self._offered.get(call["function"]["name"])
+        return schema is not None and (
+            not self._required or fits(json.loads(call["function"]["arguments"]), schema)
         )
-        return write_calls(calls) if calls and sound else None
-    if chat["schema"] is None or any(key not in found for key in chat["schema"].get("required", ())):
-        return None
-    return _canonical(found)
+
+    def read_turn(self, turn: Turn) -> str | None:
+        if calls := turn.get("tool_calls"):
+            return calls_as_text(calls) if all(map(self._allowed, calls)) else None
+        return super().read_turn(turn)
+
+    def read(self, reply: str, *, truncated: bool = False) -> str | None:
+        return None if self._required else self._words.read(reply, truncated=truncated)
+
+    def parse(self, text: str, *, truncated: bool) -> str | None:
+        return self._words.parse(text, truncated=truncated)
+
+    def equal(self, a: str, b: str) -> bool:
+        return not any(text.startswith("{") for text in (a, b)) and self._words.equal(a, b)
+
+    def combine(self, ballots: Sequence[Ballot], seed: str, similarity: Similarity = overlap) -> Tally:
+        """First whether to call a tool at all, so that agents who word a reply differently still count together."""
+        given = [ballot for ballot in ballots if ballot.answer is not None]
+        for_calling = sum(ballot.weight for ballot in given if ballot.calls_tool)
+        calling = 2 * for_calling > sum(ballot.weight for ballot in ballots) or all(
+            b.calls_tool for b in given
+        )
+        counted = [
+            ballot if ballot.calls_tool == calling else replace(ballot, answer=None) for ballot in ballots
+        ]
+        return _exact_vote(counted, seed) if calling else self._words.combine(counted, seed, similarity)
+
+
+def answer_type_for(task: Task, kind: Kind) -> AnswerType:
+    """`kind` is the task's own, or what `auto` has turned out to be."""
+    chat = task["chat"]
+    words = (
+        Json(chat["schema"]) if chat and chat["schema"] is not None else answer_type(kind, task["choices"])
+    )
+    return ToolCalls(chat, words) if chat and chat["tools"] else words

@@ -12,6 +12,8 @@ import threading
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
+from moot.answers.reading.markup import unstyled
+
 if TYPE_CHECKING:
     from pebble import ProcessPool
 
@@ -21,7 +23,19 @@ _STARTING = threading.Lock()
 _UNIT = re.compile(
     r"(?<=\S)(?:(?:\\[,; ]| )?\\(?:text|mbox)\{[a-zA-Z ./]+\}(?:\^\{?\d\}?)?|\^\{?\\circ\}?|°)$"
 )
+_LAYOUT = re.compile(r"\\(?:left|right|displaystyle)\b|\\[,;:! ]|\s")
 _log = logging.getLogger(__name__)
+
+
+def same_expression(a: str, b: str) -> bool:
+    a, b = (re.sub(r"^\\[(\[]|\\[)\]]$|(?<!\\)\$", "", text.strip().rstrip(".")) for text in (a, b))
+    first, second = (_LAYOUT.sub("", unstyled(text)) for text in (a, b))
+    if first == second and not re.search(r"\d \d", a + "," + b):
+        return True
+    # math-verify reads a word as a product of letters, which would make anagrams equal.
+    if all(re.fullmatch(r"[A-Za-z]{4,}", text) for text in (first, second)):
+        return first.lower() == second.lower()
+    return same_value(*sorted((a, b)))
 
 
 @lru_cache(maxsize=65_536)

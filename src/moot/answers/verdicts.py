@@ -3,14 +3,16 @@
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, Literal
+from typing import Literal
 
-from moot.answers import visible, well_formed
+from moot.core.json import JsonObject, well_formed
+from moot.core.thinking import visible
 
 Severity = Literal["minor", "major"]
 
 MAX_NESTING = 50
 _MOST_OBJECTS = 20
+_ARRAY = re.compile(r'\[\s{0,99}[{\["]')
 _MOST_REPAIR = 1_000_000  # for all the objects of one reply
 
 # The look-ahead rejects an echo of the instruction, "Severity: minor or major".
@@ -33,19 +35,28 @@ def read_severity(reply: str) -> Severity | None:
     return "major" if last[1].lower() == "major" else "minor"
 
 
-def object_spans(text: str) -> list[str]:
-    """The outermost {...} spans, the last one perhaps left open by a token limit."""
+def json_spans(text: str, *, arrays: bool = False) -> list[str]:
+    """The outermost {...} spans, and [...] if asked, the last one perhaps left open by a token limit."""
     spans, depth, start, quoted = [], 0, 0, False
-    for token in re.finditer(r'\\.|["{}]', text):
-        if token[0] == '"' and depth:
+    for token in re.finditer(r'\\.|["{}\[\]]' if arrays else r'\\.|["{}]', text):
+        sign, at = token[0], token.start()
+        if sign == '"' and depth:
             quoted = not quoted
-        elif token[0] == "{" and not quoted:
-            start, depth = start if depth else token.start(), depth + 1
-        elif token[0] == "}" and not quoted and depth:
+        elif (sign == "{" and not quoted) or (
+            sign == "[" and not quoted and (depth or _opens_array(text, at))
+        ):
+            start, depth = start if depth else at, depth + 1
+        elif sign in "}]" and not quoted and depth:
             depth -= 1
             if not depth:
                 spans.append(text[start : token.end()])
     return [*spans, text[start:]] if depth else spans
+
+
+def _opens_array(text: str, at: int) -> bool:
+    """A bracket within a sentence, as in "see [1]" or "[0, 1)", opens none."""
+    before = text[max(0, at - 8) : at].rstrip(" ")
+    return not before or before.endswith((":", "\n", "`")) or bool(_ARRAY.match(text, at))
 
 
 def is_shallow(value: object) -> bool:
@@ -74,14 +85,14 @@ def _repair_cost(span: str) -> int:
     return len(span) * (len(re.findall(r"[^\w\s.]", span)) + len(span) // 1000)
 
 
-def read_objects(reply: str, quoted: Sequence[str] = ()) -> Iterator[dict[str, Any]]:
+def read_objects(reply: str, quoted: Sequence[str] = ()) -> Iterator[JsonObject]:
     """The JSON objects or Python dicts in a reply, last first, with their keys in lower case.
 
     One that merely repeats part of a `quoted` text is someone else's, unless it is the whole reply.
     """
     text, repair_left = visible(reply).strip(), _MOST_REPAIR
     others = ["".join(other.split()) for other in quoted]
-    for span in object_spans(text)[: -_MOST_OBJECTS - 1 : -1]:
+    for span in json_spans(text)[: -_MOST_OBJECTS - 1 : -1]:
         alone = len(text) - len(span) <= len("```json\n\n```")
         squeezed = "".join(span.split())
         if not alone and any(squeezed in other for other in others):
@@ -119,6 +130,6 @@ def read_rating(reply: str, quoted: Sequence[str] = (), best: int = 10) -> float
     )
 
 
-def object_schema(**fields: dict[str, Any]) -> dict[str, Any]:
+def object_schema(**fields: JsonObject) -> JsonObject:
     """A JSON Schema in the strict form that every server with structured output accepts."""
     return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}

@@ -2,11 +2,12 @@
 
 import sys
 from argparse import REMAINDER, ArgumentParser, Namespace
-from typing import Any, NoReturn
+from collections.abc import Iterator
+from typing import NoReturn
 
 from moot.errors import InputError
 
-KINDS = ("auto", "number", "choice", "math", "short", "text", "code")
+KIND_HELP = "how answers are read and compared: %(choices)s"
 LISTS = ("graphs", "agents", "prompts", "tools", "experiments", "data", "runs")
 GRAPH_HELP = "a name or a path, with parameters if any: debate:rounds=3,topology=ring"
 
@@ -32,6 +33,15 @@ _MODEL_FLAGS: dict[str, tuple[type, str, str]] = {
 }
 
 
+class _Kinds:
+    """Looked up only when they are shown or checked, which keeps `moot --help` quick."""
+
+    def __iter__(self) -> Iterator[str]:
+        from moot.answers import answer_kinds
+
+        return iter(sorted(answer_kinds()))
+
+
 class _Parser(ArgumentParser):
     """Raises where argparse would exit, so that a wrong flag is reported like any other bad input."""
 
@@ -40,7 +50,7 @@ class _Parser(ArgumentParser):
         raise InputError(f"{message}. See `{self.prog} --help`.")
 
 
-def model_options(args: Namespace) -> dict[str, Any]:
+def model_options(args: Namespace) -> dict[str, object]:
     return {name: getattr(args, name) for name in ("model", "docs", "unsandboxed", *_MODEL_FLAGS)}
 
 
@@ -86,7 +96,7 @@ def parser() -> ArgumentParser:
     ask = command("ask", "answer a question with a graph")
     ask.add_argument("question", metavar="QUESTION", help="the question, or - to read it from standard input")
     ask.add_argument("-g", "--graph", default="vote", help=f"{GRAPH_HELP} (default: vote)")
-    ask.add_argument("--kind", choices=KINDS, default="auto", help="how answers are read and compared")
+    ask.add_argument("--kind", choices=_Kinds(), metavar="KIND", default="auto", help=KIND_HELP)
     ask.add_argument(
         "--choice", action="append", metavar="TEXT", help="one option of a multiple choice; repeat it"
     )
@@ -96,6 +106,19 @@ def parser() -> ArgumentParser:
     ask.add_argument("--gold", metavar="ANSWER", help="the right answer, for the oracle lock alone")
     ask.add_argument("--transcript", action="store_true", help="print every turn before the answer")
     _add_model_flags(ask)
+
+    resume = command("resume", "go on with a run that waits for a person")
+    resume.add_argument("run", metavar="RUN", help="its id, or the start of it")
+    reply = resume.add_mutually_exclusive_group()
+    reply.add_argument(
+        "--approve", action="store_true", help="accept the draft (default: ask at the terminal)"
+    )
+    reply.add_argument(
+        "--reject", nargs="?", const="", metavar="COMMENT", help="turn it down, and say what is wrong"
+    )
+    reply.add_argument("--edit", metavar="TEXT", help="replace it with this text, and accept that")
+    resume.add_argument("--transcript", action="store_true", help="print every turn before the answer")
+    _add_model_flags(resume)
 
     run = command("run", "run graphs on many questions, and hold each against a vote of the same cost")
     run.add_argument(
@@ -108,9 +131,7 @@ def parser() -> ArgumentParser:
         help="a table of questions, or a name from `moot list data`",
     )
     run.add_argument("-g", "--graph", action="extend", nargs="+", help=f"{GRAPH_HELP}; repeat it")
-    run.add_argument(
-        "--kind", choices=KINDS, help="how answers are read and compared (default: from the data)"
-    )
+    run.add_argument("--kind", choices=_Kinds(), metavar="KIND", help=f"{KIND_HELP} (default: from the data)")
     run.add_argument("--limit", type=int, metavar="N", help="only the first N questions")
     run.add_argument(
         "--column", action="append", metavar="FIELD=NAME", help="where a field is, as in question=Prompt"
@@ -179,7 +200,9 @@ def parser() -> ArgumentParser:
     check.add_argument("graphs", nargs="*", metavar="GRAPH", help=f"{GRAPH_HELP} (default: all)")
 
     listing = command(
-        "list", "list graphs, agents, prompts, tools, experiments, data sets or runs", "listing"
+        "list",
+        "list graphs, agents, prompts, tools, experiments, data sets or runs",
+        "listing",
     )
     listing.add_argument("what", nargs="?", choices=LISTS, default="graphs")
 

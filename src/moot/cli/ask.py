@@ -1,13 +1,10 @@
 """moot ask"""
 
-import json
 import sys
 from argparse import Namespace
 from pathlib import Path
 
 from moot.cli.arguments import model_options
-from moot.cli.person import ask_person
-from moot.cli.terminal import printable
 from moot.models.options import Options
 from moot.spec import load_spec
 from moot.spec.tasks import MAX_QUESTION_CHARACTERS, make_task
@@ -30,29 +27,13 @@ def main(args: Namespace) -> int:
     spec = load_spec(args.graph, workspace)
 
     # Only now, so that a mistake in the input is reported at once.
-    from rich.console import Console
-
-    from moot.cli.progress import Progress
-    from moot.cli.render import print_result, print_transcript
+    from moot.cli.answering import see_through
     from moot.engine import Pipeline
     from moot.engine.services import Services
 
     pipeline = Pipeline(spec, Services(workspace, options))
-    progress = Progress()
-    with progress.live():
-        result = pipeline.invoke({**task, "gold": args.gold}, observer=progress)
-    while result.interrupt:
-        reply = ask_person(result.interrupt)
-        with progress.live():
-            result = pipeline.resume(result, reply)
-    if args.json:
-        print(json.dumps(result.to_dict(), indent=2))
-        for warning in result.warnings:
-            Console(stderr=True).out(printable(warning), highlight=False)
-    else:
-        console = Console()
-        console.print()
-        if args.transcript:
-            print_transcript(console, result.turns)
-        print_result(console, result, with_text=not args.transcript)
-    return 1 if result.stop_reason == "failed" else 0
+    return see_through(
+        lambda on_event: pipeline.invoke({**task, "gold": args.gold}, on_event=on_event),
+        pipeline.resume,
+        args,
+    )

@@ -50,7 +50,7 @@ def main(args: Namespace) -> int:
 
         rows = [{"name": name, "description": text} for name, text in SOURCES.items()]
     else:
-        rows = describe(workspace, args.what)
+        rows = [dict(row) for row in describe(workspace, args.what)]
     if args.json:
         print(json.dumps({args.what: rows}, indent=2))
     elif not rows:

@@ -11,8 +11,8 @@ from rich.text import Text
 
 from moot.cli.render import gist
 from moot.cli.terminal import printable
-from moot.core.state import Turn
-from moot.engine import Observer
+from moot.core.events import Event
+from moot.core.turns import Turn
 
 _MOST_ROWS = 12
 
@@ -23,23 +23,23 @@ def _label(turn: Turn) -> Text:
     )
 
 
-class Progress(Observer):
+class Progress:
     def __init__(self) -> None:
         self._console = Console(stderr=True)
         self._open: dict[str, tuple[Turn, str]] = {}
         self._spinner = Spinner("dots", style="cyan")
 
-    def node_started(self, node: str) -> None:
-        self._open.clear()  # calls that a quorum cancelled
+    def note(self, event: Event) -> None:
+        if event["event"] == "node_started":
+            self._open.clear()  # calls that a quorum cancelled
+        elif event["event"] == "turn_started":
+            self._open[event["turn"]["id"]] = (event["turn"], "")
+        elif event["event"] == "turn_ended":
+            self._ended(event["turn"])
+        elif found := self._open.get(event["turn_id"]):
+            self._open[event["turn_id"]] = (found[0], event["text"])
 
-    def turn_started(self, turn: Turn) -> None:
-        self._open[turn["id"]] = (turn, "")
-
-    def turn_grew(self, turn: Turn, text: str) -> None:
-        if turn["id"] in self._open:
-            self._open[turn["id"]] = (turn, text)
-
-    def turn_ended(self, turn: Turn) -> None:
+    def _ended(self, turn: Turn) -> None:
         self._open.pop(turn["id"], None)
         # The cause of a failure is given once, at the end.
         outcome = Text("failed", "red") if turn["error"] else gist(turn)

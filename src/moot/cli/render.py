@@ -1,18 +1,21 @@
 """Transcripts and results on the terminal. Model text goes in as Text, never as markup."""
 
 from itertools import groupby
-from typing import Any
 
 from rich.console import Console
 from rich.rule import Rule
 from rich.text import Text
 
+from moot.answers import answer_type
+from moot.cli.person import how_to_resume
 from moot.cli.terminal import count, one_line, printable
+from moot.core.json import JsonObject
+from moot.core.messages import text_of
 from moot.core.result import Result
-from moot.core.state import Turn
+from moot.core.turns import Turn, whole_text
 
 
-def _findings(data: dict[str, Any]) -> list[str]:
+def _findings(data: JsonObject) -> list[str]:
     if "passed" in data:
         return ["passed" if data["passed"] else "failed"]
     words = ["undecided"] if data.get("decided") is False else []
@@ -50,8 +53,8 @@ def print_transcript(console: Console, turns: list[Turn], *, prompts: bool = Fal
                 Text.assemble((turn["agent"], "cyan"), "  ", gist(turn), (read and f"  read {read}", "dim"))
             )
             for message in turn["messages"] if prompts else ():
-                _print_block(console, f"[{message['role']}] {message['content']}", "dim")
-            _print_block(console, turn["text"], "")
+                _print_block(console, f"[{message['role']}] {text_of(message)}", "dim")
+            _print_block(console, whole_text(turn), "")
 
 
 def _cost(result: Result) -> str:
@@ -65,7 +68,9 @@ def _cost(result: Result) -> str:
 
 
 def print_result(console: Console, result: Result, *, with_text: bool) -> None:
-    long = result.kind in ("text", "code") and result.answer is not None
+    if asked := result.interrupt:
+        console.print(Text(printable(f"{asked['text']}\n\n{asked['message']}\n")), soft_wrap=True)
+    long = answer_type(result.kind).long and result.answer is not None
     if (with_text or long) and result.text:
         console.print(Text(printable(result.text) + "\n"), soft_wrap=True)
     tally = [f"{one_line(answer, 24)} ×{votes}" for answer, votes in result.votes.items()]
@@ -88,6 +93,10 @@ def print_result(console: Console, result: Result, *, with_text: bool) -> None:
         ),
         *(("Warning", warning, "yellow") for warning in result.warnings),
     ]
+    if result.stop_reason in ("running", "interrupted"):  # nothing has been counted yet
+        rows[:3] = [
+            ("Waiting", f"go on by {how_to_resume(result.run_id)}" if result.interrupt else "", "yellow")
+        ]
     for label, text, style in rows:
         if text:
             console.print(

@@ -9,11 +9,13 @@ from pathlib import Path
 
 from moot.cli.tables import print_summary, print_table
 from moot.core import loop
+from moot.core.summary import Example, Summary
 from moot.errors import InputError
+from moot.experiments.analysis.judging import judge
 from moot.experiments.experiment import score_again, stored_experiment
 from moot.experiments.report import cost_plot_svg, render_html, write_rows_csv
 from moot.experiments.report.ratings import read_sheet, write_sheet
-from moot.experiments.scoring.scores import Scored, stored_rows
+from moot.experiments.scoring.scores import stored_rows
 from moot.store import Store
 from moot.store.places import DEFAULT_EXTRACTOR, report_folder
 from moot.workspace import Workspace
@@ -27,11 +29,10 @@ def _writing(name: str | Path) -> Iterator[Path]:
         raise InputError(f"Cannot write {name}: {error.strerror}. Choose another path.") from None
 
 
-def _write(args: Namespace, store: Store, scored: Scored, page: Path) -> None:
-    summary = scored.summary
+def _write(args: Namespace, store: Store, summary: Summary, examples: list[Example], page: Path) -> None:
     with _writing(page):
         page.parent.mkdir(parents=True, exist_ok=True)
-        page.write_text(render_html(summary, scored.examples), encoding="utf-8")
+        page.write_text(render_html(summary, examples), encoding="utf-8")
     if args.csv:
         with _writing(args.csv) as path, path.open("w", encoding="utf-8-sig", newline="") as out:
             write_rows_csv(stored_rows(store, summary), out)
@@ -46,10 +47,15 @@ def main(args: Namespace) -> int:
     workspace = Workspace()
     store = Store(workspace.home)
     run = stored_experiment(store, args.run)
-    scored = loop.wait(
+    scores = loop.wait(
         score_again(run, workspace, args.extractor, args.split_by or [], unsandboxed=args.unsandboxed)
     )
-    summary = scored.summary
+    summary = judge(scores)
+    for column in args.split_by or ():
+        if not any(column in graph["splits"] for graph in summary["graphs"]):
+            raise InputError(
+                f"No scored question has a column '{column}'. `moot report --csv FILE` shows the columns."
+            )
     if "summary" not in run.record:
         summary["warnings"].append(
             "This run did not finish. The same `moot run` command goes on from where it stopped."
@@ -61,7 +67,7 @@ def main(args: Namespace) -> int:
         if args.output
         else report_folder(store.home, run.id) / ("report.html" if as_run else "rescored.html")
     )
-    _write(args, store, scored, page)
+    _write(args, store, summary, scores.examples, page)
     if args.json:
         print(json.dumps({**summary, **({"ratings": ratings} if ratings else {})}, indent=2))
     print_summary(summary, page, quiet=args.json)

@@ -96,7 +96,7 @@ def main(args: Namespace) -> int:
     with cluster as workers, watching(experiment.progress):
         if threading.current_thread() is threading.main_thread():
             treat_endings_as_ctrl_c()  # after Ray has set its own handler, which prints a stack
-        summary = loop.wait(experiment.run(workers))
+        summary = loop.wait(experiment.conduct(workers))
     if args.json:
         print(json.dumps(summary, indent=2))
     print_summary(

@@ -4,13 +4,14 @@ import json
 import secrets
 from argparse import Namespace
 from string import ascii_uppercase
-from typing import Any
+from typing import cast
 
 from rich.console import Console
 from rich.text import Text
 
 from moot.cli.render import print_result, print_transcript
 from moot.cli.terminal import printable
+from moot.core.records import QuestionRecord
 from moot.core.result import Result
 from moot.errors import InputError, suggest
 from moot.store import Store, StoredRun
@@ -19,19 +20,22 @@ from moot.tracking import Tracker
 from moot.workspace import Workspace
 
 
-def _one_question(store: Store, run: StoredRun, args: Namespace) -> dict[str, Any]:
+def _one_question(store: Store, run: StoredRun, args: Namespace) -> QuestionRecord:
     """An experiment's attempt at one question, in the form of an `ask` run's record."""
-    names = [arm["name"] for arm in run.record["arms"]]
+    names = [arm["name"] for arm in run.experiment["arms"]]
     if args.question is None or args.graph not in names:
         raise InputError(
             f"{run.id} is an experiment. `moot report` sums it up; for one transcript, give --question ID and "
             f"-g GRAPH. {suggest(args.graph or '', set(names))}"
         )
-    for number, arm in enumerate(run.record["arms"]):
+    for number, arm in enumerate(run.experiment["arms"]):
         for index, item in store.parts(run.id, items_part(arm["data"])) if arm["name"] == args.graph else ():
             if item["id"] == args.question and (attempts := store.part(run.id, attempts_part(number), index)):
                 attempts[0]["result"]["run_id"] = run.id
-                return {**attempts[0], "graph": arm["graph"], "options": run.record["options"]}
+                return cast(
+                    QuestionRecord,
+                    {**attempts[0], "graph": arm["graph"], "options": run.experiment["options"]},
+                )
     raise InputError(
         f"{args.graph} did not run on a question with the id '{args.question}'. See `moot report --csv FILE`."
     )
@@ -40,7 +44,7 @@ def _one_question(store: Store, run: StoredRun, args: Namespace) -> dict[str, An
 def main(args: Namespace) -> int:
     store = Store(Workspace().home)
     run = store.run(args.run)
-    record = run.record if run.type == "ask" else _one_question(store, run, args)
+    record = run.question if run.type == "ask" else _one_question(store, run, args)
     if args.trace and run.type != "ask":
         store.put_run(
             StoredRun(secrets.token_hex(6), "ask", record["started"], "done", record, unsynced=True)
@@ -48,7 +52,7 @@ def main(args: Namespace) -> int:
         Tracker.of(store.home).notify()
     task, result = record["task"], Result(**record["result"])
     if args.json:
-        files = {name: record["graph"][name] for name in ("source", "params", "agents", "prompts")}
+        files = {name: record["graph"].get(name) for name in ("source", "params", "agents", "prompts")}
         print(json.dumps({**result.to_dict(), "task": task, **files}, indent=2))
         return 0
     console = Console()

@@ -2,9 +2,10 @@
 
 from typing import Literal, TypedDict
 
-from moot.core.state import Turn
+from moot.core.turns import Turn
 
 Verdict = Literal["better", "worse", "unclear"]
+MatchedBy = Literal["tokens", "calls", "price", "openings", "unmatched"]
 Effect = Literal["fixed", "broke", "none"]
 
 
@@ -19,7 +20,7 @@ class Versus(TypedDict):
     interval: list[float]  # 95%, corrected for the number of graphs
     verdict: Verdict
     more_questions: int | None  # if unclear, about how many more would tell
-    matched_by: Literal["tokens", "calls", "price", "openings", "unmatched"]
+    matched_by: MatchedBy
     capped: bool  # `max_samples` kept the vote cheaper than the graph
 
 

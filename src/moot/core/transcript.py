@@ -1,10 +1,10 @@
 """What can be derived from a list of turns: positions, rounds and conversations."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TypedDict
 
-from moot.answers import Kind, equivalent, visible
-from moot.core.state import Message, Turn, TurnType
+from moot.core.messages import Message
+from moot.core.turns import Flag, Turn, TurnType, place, spoken
 
 
 class Change(TypedDict):
@@ -14,16 +14,11 @@ class Change(TypedDict):
     after: str | None
 
 
-def spoken(turn: Turn) -> str:
-    """A turn's text as others may read it: its thinking stays private."""
-    return visible(turn["text"]).strip()
-
-
 class Transcript:
     """Turns in the order of the graph, whatever order they finished in."""
 
     def __init__(self, turns: Iterable[Turn]) -> None:
-        self.turns = sorted(turns, key=lambda turn: (turn["step"], turn["index"]))
+        self.turns = sorted(turns, key=place)
         self._by_id = {turn["id"]: turn for turn in self.turns}
 
     def __iter__(self) -> Iterator[Turn]:
@@ -71,7 +66,8 @@ class Transcript:
     def refuted(self, position: Turn) -> bool:
         """Whether a working tool has failed it."""
         return any(
-            not t["data"]["passed"] and "broken" not in t["flags"] for t in self.about(position, "evidence")
+            not t["data"]["passed"] and Flag.BROKEN not in t["flags"]
+            for t in self.about(position, "evidence")
         )
 
     def thread(self, turn: Turn) -> list[Turn]:
@@ -92,7 +88,7 @@ class Transcript:
                 messages[-1] = reply  # an adopted or edited position becomes what the agent last said
         return messages
 
-    def changes(self, kind: Kind) -> list[Change]:
+    def changes(self, same: Callable[[str, str], bool]) -> list[Change]:
         """Who changed their mind, and when."""
         held: dict[tuple[int, int], str | None] = {}
         changes: list[Change] = []
@@ -101,7 +97,7 @@ class Transcript:
                 continue
             seat, after = (turn["panel"], turn["seat"]), turn["answer"]
             before = held.get(seat, after)
-            if before != after and (before is None or after is None or not equivalent(before, after, kind)):
+            if before != after and (before is None or after is None or not same(before, after)):
                 changes.append(
                     {"agent": turn["agent"], "round": turn["round"], "before": before, "after": after}
                 )

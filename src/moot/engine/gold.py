@@ -22,7 +22,7 @@ class Gold:
             )
         return cls(answer)
 
-    async def matches(self, answer: str, counting: Tallying) -> bool:
+    async def matches(self, answer: str, tallying: Tallying) -> bool:
         if self.check:
             return await self.check(answer)
-        return bool(await counting.compute(lambda: counting.same(answer, self.answer)))
+        return await tallying.compute(lambda: tallying.answer_type.score(answer, self.answer)) == 1

@@ -2,14 +2,22 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import groupby
-from typing import Any, cast
+from typing import Any, TypedDict, cast
 
 from langchain_core.messages import BaseMessage, convert_to_openai_messages
 from langchain_core.prompt_values import PromptValue
 
-from moot.answers.markup import is_well_formed
-from moot.core.state import Chat, Message
+from moot.answers.schemas import check_schema
+from moot.answers.structured import must_call
+from moot.core.json import JsonObject, is_well_formed
+from moot.core.messages import Message, ToolChoice, ToolSchema, text_of
+from moot.core.task import Chat
 from moot.errors import InputError
+
+
+class ChatFields(TypedDict):
+    question: str
+    chat: Chat | None
 
 
 def _text(content: Any) -> str:
@@ -44,7 +52,7 @@ def _alternating(messages: list[Message]) -> list[Message]:
         messages, lambda message: (message["role"], "tool_calls" not in message)
     ):
         if plain and role != "tool":
-            joined.append({"role": role, "content": "\n\n".join(message["content"] for message in run)})
+            joined.append({"role": role, "content": "\n\n".join(text_of(message) for message in run)})
         else:
             joined += run
     return joined
@@ -52,10 +60,10 @@ def _alternating(messages: list[Message]) -> list[Message]:
 
 def chat_fields(
     given: Sequence[Any] | BaseMessage,
-    tools: Sequence[dict[str, Any]] = (),
-    tool_choice: Any = None,
-    schema: dict[str, Any] | None = None,
-) -> dict[str, Any]:
+    tools: Sequence[ToolSchema] = (),
+    tool_choice: ToolChoice = None,
+    schema: JsonObject | None = None,
+) -> ChatFields:
     """The last user message is the question. What follows it is tool calls and their results."""
     everything = _messages(given)
     messages = _alternating([message for message in everything if message["role"] != "system"])
@@ -64,7 +72,7 @@ def chat_fields(
         raise InputError("The conversation holds no user message. Add the question as one.")
     after = messages[asked[-1] + 1 :]
     chat = Chat(
-        system="\n\n".join(message["content"] for message in everything if message["role"] == "system"),
+        system="\n\n".join(text_of(message) for message in everything if message["role"] == "system"),
         before=messages[: asked[-1]],
         # A closing assistant message would be continued and not answered.
         after=after[:-1] if after and after[-1]["role"] == "assistant" else after,
@@ -76,12 +84,19 @@ def chat_fields(
         raise InputError(
             "The conversation is not valid UTF-8 text: it holds half a character, such as a cut emoji. Remove that."
         )
+    if isinstance(tool_choice, dict) and "name" not in tool_choice.get("function", ()):
+        raise InputError(
+            '`tool_choice` must be auto, none, required or {"type": "function", "function": {"name": ...}}.'
+        )
+    arguments = [tool["function"].get("parameters") for tool in tools if must_call(chat)]
+    for given_schema in filter(None, [schema, *arguments]):
+        check_schema(given_schema)
     # A lone question is sent just as `ask` sends it, and so shares its stored calls.
     plain = schema is None and not any(chat.values())
-    return {"question": messages[asked[-1]]["content"], "chat": None if plain else chat}
+    return {"question": text_of(messages[asked[-1]]), "chat": None if plain else chat}
 
 
-def task_fields(given: object) -> dict[str, Any]:
+def task_fields(given: object) -> JsonObject:
     if isinstance(given, PromptValue):
         return chat_fields(given.to_messages())
     if isinstance(given, BaseMessage | list | tuple):
@@ -94,7 +109,7 @@ def task_fields(given: object) -> dict[str, Any]:
     return dict(given) if isinstance(given, Mapping) else {"question": given}
 
 
-def schema_of(response_format: Mapping[str, Any] | None) -> dict[str, Any] | None:
+def schema_of(response_format: JsonObject | None) -> JsonObject | None:
     """The JSON Schema in OpenAI's `response_format`."""
     kind = (response_format or {}).get("type", "text")
     if response_format is None or kind == "text":

@@ -1,82 +1,138 @@
 """A graph as a LangChain Runnable, whose runs are stored and tracked."""
 
-import asyncio
-import os
 import re
-import secrets
 from collections.abc import AsyncIterator, Iterator, Mapping
-from dataclasses import replace
-from typing import Any
+from contextlib import aclosing
+from typing import Any, TypedDict, Unpack
 
 from langchain_core.language_models import LanguageModelInput
 from langchain_core.messages import AIMessage
 from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
-from langchain_core.runnables.config import ensure_config, patch_config
 from langchain_core.tools import BaseTool, StructuredTool
+from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.checkpoint.memory import InMemorySaver
-from langgraph.types import Command
 
 from moot.core import loop
+from moot.core.json import JsonObject
 from moot.core.result import Result
-from moot.core.state import State
-from moot.engine.compiler import RECURSION_LIMIT, compile_graph, first_state
+from moot.engine.compiler import compile_graph
+from moot.engine.execution import Execution, OnEvent
 from moot.engine.gold import Gold
 from moot.engine.inputs import task_fields
-from moot.engine.keeping import Run
+from moot.engine.recorded_graph import RecordedGraph
 from moot.engine.results import finished
-from moot.engine.services import Services, as_tools
-from moot.engine.session import SESSION, Halted, Observer, Session
-from moot.engine.streaming import News
+from moot.engine.resuming import claimed, waiting_run
+from moot.engine.services import Services
 from moot.errors import InputError
-from moot.models.options import Options
 from moot.nodes.kinds.human import read_reply
-from moot.spec import GraphSpec, load_spec
-from moot.tracking import Tracker
-from moot.workspace import Workspace
+from moot.spec import GraphSpec
+from moot.spec.tasks import make_task
 
-Question = LanguageModelInput | Mapping[str, Any]
+Question = LanguageModelInput | JsonObject
+
+
+class RunSettings(TypedDict, total=False):
+    """For one question, in place of the pipeline's."""
+
+    seed: int | None
+    model: str | None
+    reply_tokens: int | None
+    run_id: str
 
 
 class Pipeline(Runnable[Question, Result]):
     """Takes a question, chat messages, or a mapping with `question` and any of `kind`, `choices`, `tests` and `gold`."""
 
-    def __init__(self, spec: GraphSpec, services: Services, *, track: bool = True) -> None:
+    def __init__(
+        self,
+        spec: GraphSpec,
+        services: Services,
+        *,
+        track: bool = True,
+        checkpointer: BaseCheckpointSaver[Any] | None = None,
+    ) -> None:
         services.admit(spec)
-        self._spec, self._services = spec, services
-        self._tracker = Tracker.of(services.workspace.home, enabled=track)
-        self._saver = InMemorySaver() if spec.needs_person else None
-        self._paused: dict[str, Run] = {}
-        self.name = spec.name
-        self.graph = compile_graph(spec, services, self._saver)
+        self._spec, self._services, self._track, self.name = spec, services, track, spec.name
+        self._graph = RecordedGraph.of(
+            compile_graph(spec, services, checkpointer=checkpointer), spec, services, track=track
+        )
+        # `resume` goes by the store, but `Command(resume=...)` on the bare graph needs a checkpointer.
+        in_memory = spec.needs_person and not checkpointer
+        self.graph = self._graph.copy({"checkpointer": InMemorySaver()}) if in_memory else self._graph
 
-    def invoke(self, input: Question, config: RunnableConfig | None = None, **kwargs: Any) -> Result:
-        run = self._begin(input, config, **kwargs)
-        return loop.wait(self._advance(run, run.state, blocking=run.nested))
+    def _begin(self, question: Question, config: RunnableConfig | None, settings: RunSettings) -> Execution:
+        if unknown := set(settings) - set(RunSettings.__annotations__):
+            raise InputError(f"One run cannot set '{min(unknown)}'. Pass it to `moot.load`.")
+        fields = dict(task_fields(question))
+        gold = fields.pop("gold", None)
+        task, run = make_task(fields, self._spec.kind), self._graph.new_run()
+        run.id, run.model, run.reply_tokens = (
+            settings.get("run_id", run.id),
+            settings.get("model"),
+            settings.get("reply_tokens"),
+        )
+        run.gold = None if gold is None else Gold.read(gold, task["choices"])
+        return Execution(self._graph, run, {"task": task, "seed": settings.get("seed")}, config)
 
-    async def ainvoke(self, input: Question, config: RunnableConfig | None = None, **kwargs: Any) -> Result:
-        run = self._begin(input, config, **kwargs)
-        return await self._advance(run, run.state)
+    def invoke(  # type: ignore[override]
+        self,
+        input: Question,
+        config: RunnableConfig | None = None,
+        *,
+        on_event: OnEvent | None = None,
+        **settings: Unpack[RunSettings],
+    ) -> Result:
+        return self._begin(input, config, settings).invoke(on_event)
 
-    async def astream(
-        self, input: Question, config: RunnableConfig | None = None, **kwargs: Any
-    ) -> AsyncIterator[Result]:
-        """The turns and the cost so far after each turn, with `stop_reason` "running", and then the result."""
-        news = News()
-        run = self._begin(input, config, **{**kwargs, "observer": news})
-        blank = replace(run, state={**run.state, "stop_reason": "running"}).summary()
-        work = asyncio.create_task(self._advance(run, run.state))
-        work.add_done_callback(lambda _: news.close())
-        try:
-            async for so_far in news.results(run, blank):
-                yield so_far
-            yield await work
-        finally:
-            work.cancel()
+    async def ainvoke(  # type: ignore[override]
+        self,
+        input: Question,
+        config: RunnableConfig | None = None,
+        *,
+        on_event: OnEvent | None = None,
+        **settings: Unpack[RunSettings],
+    ) -> Result:
+        return await self._begin(input, config, settings).ainvoke(on_event)
 
-    def stream(
-        self, input: Question, config: RunnableConfig | None = None, **kwargs: Any
+    def stream(  # type: ignore[override]
+        self, input: Question, config: RunnableConfig | None = None, **settings: Unpack[RunSettings]
     ) -> Iterator[Result]:
-        yield from loop.iterate(self.astream(input, ensure_config(config), **kwargs))
+        """The turns and the cost so far after each turn, with `stop_reason` "running", and then the result."""
+        yield from self._begin(input, config, settings).stream()
+
+    async def astream(  # type: ignore[override]
+        self, input: Question, config: RunnableConfig | None = None, **settings: Unpack[RunSettings]
+    ) -> AsyncIterator[Result]:
+        results: Any = self._begin(input, config, settings).astream()
+        async with aclosing(results):
+            async for so_far in results:
+                yield so_far
+
+    async def _take_up(self, paused: Result | str, reply: bool | JsonObject) -> Execution:
+        checked = read_reply(reply)
+        stored = await waiting_run(self._services.store, paused if isinstance(paused, str) else paused.run_id)
+        name = stored.question["graph"]["name"]
+        if name.partition(":")[0] != self._spec.name.partition(":")[0]:
+            raise InputError(
+                f"The run {stored.id} is of the graph '{name}', not '{self.name}'. Load that one."
+            )
+        return await claimed(
+            stored, checked, self._services, track=self._track, checkpointer=self._graph.checkpointer
+        )
+
+    def resume(
+        self, paused: Result | str, reply: bool | JsonObject, *, on_event: OnEvent | None = None
+    ) -> Result:
+        """Go on from a `human` node, given the result or its `run_id`, which another process may have made.
+
+        True approves, `{"comment": ...}` rejects and `{"edit": ...}` replaces.
+        """
+        return loop.wait(self._take_up(paused, reply)).invoke(on_event)
+
+    async def aresume(
+        self, paused: Result | str, reply: bool | JsonObject, *, on_event: OnEvent | None = None
+    ) -> Result:
+        return await (await self._take_up(paused, reply)).ainvoke(on_event)
 
     def as_tool(
         self, args_schema: Any = None, *, name: str | None = None, description: str | None = None, **_: Any
@@ -98,12 +154,10 @@ class Pipeline(Runnable[Question, Result]):
             response_format="content_and_artifact",
         )
 
-    def as_node(
-        self, input_key: str = "question", output_key: str = "answer"
-    ) -> Runnable[Any, dict[str, Any]]:
+    def as_node(self, input_key: str = "question", output_key: str = "answer") -> Runnable[Any, JsonObject]:
         """A node for the caller's own StateGraph, whose checkpointer then covers each step of this graph."""
 
-        def update(result: Result) -> dict[str, Any]:
+        def update(result: Result) -> JsonObject:
             return {output_key: [AIMessage(result.text)] if output_key == "messages" else result.answer}
 
         return (
@@ -114,97 +168,3 @@ class Pipeline(Runnable[Question, Result]):
             | finished
             | update
         )
-
-    def resume(self, paused: Result, reply: bool | Mapping[str, Any]) -> Result:
-        """Go on from a `human` node: True approves, `{"comment": ...}` rejects, `{"edit": ...}` replaces."""
-        return loop.wait(self.aresume(paused, reply))
-
-    async def aresume(self, paused: Result, reply: bool | Mapping[str, Any]) -> Result:
-        checked = read_reply(reply)
-        if paused.run_id not in self._paused:
-            raise InputError(
-                "That run is not waiting for a person. Resume a result whose `interrupt` is set."
-            )
-        return await self._advance(self._paused.pop(paused.run_id), Command(resume=checked))
-
-    def _begin(
-        self,
-        given: Question,
-        config: RunnableConfig | None,
-        *,
-        observer: Observer | None = None,
-        run_id: str | None = None,
-        seed: int | None = None,
-        reply_tokens: int | None = None,
-        model: str | None = None,
-    ) -> Run:
-        fields = task_fields(given)
-        gold = fields.pop("gold", None)
-        state = first_state(self._spec, fields, self._services.options.seed if seed is None else seed)
-        session = Session.start(self._services, observer)
-        session.reply_tokens, session.model = reply_tokens, model
-        if gold is not None:
-            session.gold = Gold.read(gold, state["task"]["choices"])
-        run = Run(run_id or secrets.token_hex(6), self._spec, state, session, ensure_config(config))
-        own = {SESSION: session, **({"thread_id": run.id} if self._saver and not run.nested else {})}
-        run.config = patch_config(run.config, recursion_limit=RECURSION_LIMIT, configurable=own)
-        return run
-
-    async def _advance(self, run: Run, given: State | Command[Any], *, blocking: bool = False) -> Result:
-        """`blocking` is for a caller's graph that runs synchronously, whose checkpointer may have no async side."""
-        try:
-            work = (
-                asyncio.to_thread(lambda: self.graph.invoke(given, run.config))
-                if blocking
-                else self.graph.ainvoke(given, run.config)
-            )
-            final: Any = await work
-            if interrupts := final.pop("__interrupt__", None):
-                self._paused[run.id] = run
-                run.state = final
-                run.state["stop_reason"] = "interrupted"
-                return replace(run.summary(), interrupt=interrupts[0].value)
-            run.state = final
-            return await asyncio.to_thread(run.keep, self._tracker)
-        except Halted as halt:
-            run.state = halt.state
-            if all(turn["error"] or turn["type"] != "position" for turn in halt.state["turns"].values()):
-                run.state["stop_reason"] = "failed"
-                run.keep(self._tracker, str(halt))
-                raise halt.cause from halt.cause.__cause__
-            return run.keep(self._tracker, str(halt))
-        except asyncio.CancelledError:
-            run.state = {**run.state, "turns": run.session.turns, "stop_reason": "cancelled"}
-            run.keep(self._tracker)
-            raise
-        finally:
-            if self._saver and run.id not in self._paused:
-                self._saver.delete_thread(run.id)
-
-
-def seated_workspace(root: str | os.PathLike[str] | None, options: Options) -> Workspace:
-    """A workspace in which the agents that were passed as objects need no file."""
-    workspace = Workspace(root)
-    workspace.seated = set(options.seats)
-    return workspace
-
-
-def load(
-    graph: str | os.PathLike[str] = "vote",
-    /,
-    *,
-    workspace: str | os.PathLike[str] | None = None,
-    track: bool = True,
-    **settings: Any,
-) -> Pipeline:
-    """Load a graph by name or path, as a Runnable.
-
-    `settings` holds the graph's parameters and any of: `model` (a name or a LangChain chat model),
-    `model_name`, `base_url`, `api_key`, `seed`, `concurrency`, `timeout`, `retries`, `max_calls`,
-    `max_total_tokens`, `reply_tokens`, `temperature`, `tools` (LangChain tools or retrievers by
-    name), `seats` (chat models or AutoGen seats by agent), `docs`, `embeddings` and `unsandboxed`.
-    """
-    options = Options.of(**{name: settings.pop(name) for name in Options.model_fields if name in settings})
-    place = seated_workspace(workspace, options)
-    spec = load_spec(os.fspath(graph), place, settings, as_tools(options.tools))
-    return Pipeline(spec, Services(place, options), track=track)

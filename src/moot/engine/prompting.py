@@ -3,11 +3,14 @@
 import json
 from collections.abc import Mapping, Sequence
 from string import ascii_uppercase
-from typing import Any
 
-from moot.core.state import Chat, Message, Task, Turn
-from moot.core.transcript import spoken
+from moot.answers import answer_type_for
+from moot.core.json import JsonObject
+from moot.core.messages import Message, text_of
+from moot.core.task import Chat, Task
+from moot.core.turns import Turn, spoken
 from moot.nodes import Speaking, Speech
+from moot.nodes.context import View
 from moot.spec import GraphSpec
 from moot.spec.library import SYSTEM_PROMPT
 
@@ -22,7 +25,7 @@ def lettered(choices: Sequence[str]) -> list[dict[str, str]]:
     return [{"letter": ascii_uppercase[i], "text": text} for i, text in enumerate(choices)]
 
 
-def view_of(turn: Turn) -> dict[str, Any]:
+def view_of(turn: Turn) -> View:
     """What a prompt may know of a turn. Its author's own messages and thinking are not part of it."""
     return {
         "agent": turn["agent"],
@@ -35,9 +38,11 @@ def view_of(turn: Turn) -> dict[str, Any]:
     }
 
 
-def _reply_form(chat: Chat | None) -> dict[str, Any]:
+def _reply_form(task: Task) -> JsonObject:
+    chat = task["chat"]
     schema = chat and chat["schema"]
     return {
+        "instruction": answer_type_for(task, task["kind"]).instruction,
         "tools": bool(chat and chat["tools"]),
         "schema": json.dumps(schema, ensure_ascii=False) if schema else None,
     }
@@ -45,7 +50,7 @@ def _reply_form(chat: Chat | None) -> dict[str, Any]:
 
 def _as_text(message: Message) -> Message:
     calls = [json.dumps(call["function"], ensure_ascii=False) for call in message.get("tool_calls", ())]
-    return {"role": message["role"], "content": "\n".join(filter(None, [message["content"], *calls]))}
+    return {"role": message["role"], "content": "\n".join(filter(None, [text_of(message), *calls]))}
 
 
 def _told(chat: Chat) -> list[Message]:
@@ -63,11 +68,11 @@ def compose(
         "question": task["question"],
         "choices": lettered(task["choices"]),
         "tests": task["tests"],
-        "reply": _reply_form(chat),
+        "reply": _reply_form(task),
         "kind": task["kind"],
         "name": speech.speaker.name,
     }
-    mask = speech.mask or dict
+    mask = speech.mask or (lambda view: view)
     views = {
         name: [mask(view_of(turn)) for turn in value] if isinstance(value, Sequence) else mask(view_of(value))
         for name, value in quotes.items()

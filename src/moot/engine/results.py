@@ -1,12 +1,14 @@
 """A final state, summed up as a result."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
-from moot.core.result import Result, is_simulated
-from moot.core.state import Outcome, State, Turn, total_usage
+from moot.answers import AnswerType
+from moot.core.messages import total_usage
+from moot.core.records import CallSpan
+from moot.core.result import Result, Sent, is_simulated
+from moot.core.state import Outcome, State
 from moot.core.transcript import Transcript
-from moot.engine.session import Session
+from moot.core.turns import Flag, Turn
 from moot.errors import RunError
 from moot.spec import GraphSpec
 
@@ -26,13 +28,15 @@ def _warnings(transcript: Transcript, unanswered: list[Turn]) -> Iterator[str]:
     for error, agents in failed.items():
         yield f"{len(agents)} call{'s' * (len(agents) > 1)} failed ({', '.join(dict.fromkeys(agents))}): {error}"
     for tool, text in {
-        turn["agent"]: turn["text"] for turn in transcript if "broken" in turn["flags"]
+        turn["agent"]: turn["text"] for turn in transcript if Flag.BROKEN in turn["flags"]
     }.items():
         yield f"The tool '{tool}' gave nothing to go by: {' '.join(text.split())[:200]}"
-    if fallbacks := [turn["agent"] for turn in transcript if "fallback" in turn["flags"] and turn["calls"]]:
+    if fallbacks := [
+        turn["agent"] for turn in transcript if Flag.FALLBACK in turn["flags"] and turn["calls"]
+    ]:
         yield f"No verdict could be read from {', '.join(dict.fromkeys(fallbacks))}, so a fallback was used."
     if unanswered:
-        cut = any("truncated" in turn["flags"] for turn in unanswered)
+        cut = any(Flag.TRUNCATED in turn["flags"] for turn in unanswered)
         fix = " A reply hit the token limit: raise --reply-tokens." if cut else ""
         yield f"No answer could be read from {', '.join(turn['agent'] for turn in unanswered)}.{fix}"
     openings = [turn["text"] for turn in transcript.openings()]
@@ -40,7 +44,7 @@ def _warnings(transcript: Transcript, unanswered: list[Turn]) -> Iterator[str]:
         yield IDENTICAL
 
 
-def spending(spans: Sequence[Mapping[str, Any]]) -> dict[str, int | None]:
+def sent_in(spans: Sequence[CallSpan]) -> Sent:
     sent = [span for span in spans if not span["stored"]]
     paid = total_usage(span["usage"] for span in sent if span["usage"])
     prompt, completion = paid["prompt"], paid["completion"]
@@ -50,10 +54,16 @@ def spending(spans: Sequence[Mapping[str, Any]]) -> dict[str, int | None]:
     }
 
 
-def summarize(run_id: str, spec: GraphSpec, state: State, session: Session, seconds: float) -> Result:
+def summarize(
+    run_id: str,
+    spec: GraphSpec,
+    state: State,
+    answer_type: AnswerType,
+    spans: Sequence[CallSpan],
+    seconds: float,
+) -> Result:
     transcript = Transcript(state.get("turns", {}).values())
     outcome = state.get("result") or Outcome(answer=None, text="", votes={}, tie=False, ballot=[])
-    kind = state.get("kind", state["task"]["kind"])
     unanswered = [turn for turn in transcript.positions() if turn["answer"] is None]
     simulated = any(is_simulated(turn["model"]) for turn in transcript)
     cut_short = state["stop_reason"] in ("budget", "failed")
@@ -64,14 +74,14 @@ def summarize(run_id: str, spec: GraphSpec, state: State, session: Session, seco
         stop_reason=state["stop_reason"],
         calls=sum(len(turn["calls"]) for turn in transcript.turns),
         tokens=total_usage(turn["usage"] for turn in transcript.turns),
-        spent=spending(session.call_spans),
+        spent=sent_in(spans),
         failed=sum(turn["error"] is not None for turn in transcript.turns),
         unanswered=len(unanswered),
         warnings=[*(note for note, applies in notes.items() if applies), *_warnings(transcript, unanswered)],
-        changes=[] if kind in ("text", "code") else transcript.changes(kind),
+        changes=[] if answer_type.long else transcript.changes(answer_type.same),
         graph=spec.name,
-        kind=kind,
-        seed=state["seed"],
+        kind=state["kind"],
+        seed=state["seed"] or 0,
         seconds=round(seconds, 3),
         turns=transcript.turns,
         oracle=spec.needs_gold,

@@ -19,7 +19,7 @@ def shorten(request: Request, quotes: Sequence[str], most_tokens: int, question:
         if len(quote) > KEPT_CHARACTERS + len(CUT) and quote not in question:
             messages = [message.copy() for message in shorter.messages]
             for message in messages:
-                if message["role"] == "user":
+                if message["role"] == "user" and isinstance(message["content"], str):
                     message["content"] = message["content"].replace(quote, CUT + quote[-KEPT_CHARACTERS:])
             shorter = replace(shorter, messages=messages)
     return None if shorter == request else shorter

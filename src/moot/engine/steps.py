@@ -1,85 +1,163 @@
 """Moot's node kinds in a StateGraph that is built in code."""
 
 import os
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
-from langchain_core.runnables import Runnable
-from langgraph.graph import END, StateGraph
+from langchain_core.embeddings import Embeddings
+from langchain_core.runnables import Runnable, RunnableConfig
+from langgraph.graph import END
+from pydantic import SecretStr
 
-from moot.answers import Kind
+from moot.answers import check_kind
 from moot.core.state import State
-from moot.engine.compiler import RECURSION_LIMIT, Graph, Step, TakenExit
-from moot.engine.pipeline import seated_workspace
+from moot.core.task import Kind
+from moot.engine.compiler import RECURSION_LIMIT, Builder, Graph
+from moot.engine.parallel import join_before_end, offsets
+from moot.engine.recorded_graph import RecordedGraph
+from moot.engine.run_context import RunContext
 from moot.engine.services import Services, as_tools
+from moot.engine.step import Step, TakenExit
 from moot.errors import InputError, suggest
 from moot.models.options import Options
 from moot.nodes import Node, node_kinds
 from moot.nodes.kinds.graph import START, Subgraph
 from moot.nodes.references import references
 from moot.spec import GraphSpec, Placed
+from moot.spec.flow import missing_answers
 from moot.spec.library import Library
-from moot.workspace import Document
+from moot.workspace import Document, Workspace
 from moot.workspace.validation import validated
 
+_JOIN = "moot_vote"
 
-class _Unplaced(Step):
-    """A step that learns its name and its wiring when the graph is compiled."""
 
-    def __init__(self, kind: str, node: Node, model: str | None) -> None:
-        self.settings = kind, node, model
+@dataclass
+class _Declared(Runnable[State, State]):
+    """Stands in the builder until `compile` has seen its name and its wiring."""
+
+    kind: str
+    node: Node
+    model: str | None
+
+    def invoke(self, input: State, config: RunnableConfig | None = None, **kwargs: Any) -> State:
+        raise InputError("This graph holds Moot's nodes. Compile it with `steps.compile(builder)`.")
+
+
+def _declared(builder: Builder) -> dict[str, _Declared | Placed]:
+    """Moot's nodes, which are Steps already if the builder has been compiled before."""
+    found = {name: added.runnable for name, added in builder.nodes.items()}
+    return {
+        name: step.node if isinstance(step, Step) else step
+        for name, step in found.items()
+        if isinstance(step, Step | _Declared)
+    }
+
+
+def _targets(builder: Builder, name: str, node: Node) -> dict[str, str | None]:
+    plain = [target for source, target in builder.edges if source == name and target != END]
+    plain += [target for sources, target in builder.waiting_edges if name in sources]
+    wired = {
+        str(key): target
+        for branch in builder.branches[name].values()
+        for key, target in (branch.ends or {}).items()
+    }
+    ends = {**dict.fromkeys(node.ways_out(), min(plain, default=END)), **wired}
+    return {exit_name: None if target == END else target for exit_name, target in ends.items()}
 
 
 class Steps:
-    """Takes the same options as `moot.load`. `kind` is how answers are read when a question does not say."""
+    """Takes the options of `moot.load`. `kind` is how answers are read when a question does not say."""
 
     taken_exit: Runnable[State, str] = TakenExit()
 
     def __init__(
-        self, *, kind: Kind = "auto", workspace: str | os.PathLike[str] | None = None, **options: Any
+        self,
+        *,
+        kind: Kind = "auto",
+        model: str | os.PathLike[str] | Runnable[Any, Any] | None = None,
+        model_name: str | None = None,
+        base_url: str | None = None,
+        api_key: str | SecretStr | None = None,
+        seed: int | None = None,
+        concurrency: int | None = None,
+        timeout: float | None = None,
+        retries: int | None = None,
+        patience: float | None = None,
+        max_calls: int | None = None,
+        max_total_tokens: int | None = None,
+        reply_tokens: int | None = None,
+        temperature: float | None = None,
+        tools: Mapping[str, object] | None = None,
+        seats: Mapping[str, object] | None = None,
+        docs: str | os.PathLike[str] | None = None,
+        embeddings: str | Embeddings | None = None,
+        unsandboxed: bool | None = None,
+        workspace: str | os.PathLike[str] | None = None,
+        track: bool = True,
     ) -> None:
-        chosen = Options.of(**options)
-        self._services, self._kind = Services(seated_workspace(workspace, chosen), chosen), kind
+        options = Options.of(
+            **{name: value for name, value in locals().items() if name in Options.model_fields}
+        )
+        self._kind, self._track = check_kind(kind), track
+        self._services = Services(Workspace(workspace, options.seats), options)
 
     def node(
-        self, kind: str, /, *, default_model: str | None = None, **settings: Any
+        self, kind: str, /, *, default_model: str | None = None, **settings: object
     ) -> Runnable[State, State]:
         """A node of this kind, with the settings that it takes in a graph file."""
         if kind not in (kinds := node_kinds()):
             raise InputError(f"Unknown kind '{kind}'. {suggest(kind, kinds)}")
-        return _Unplaced(kind, validated(kinds[kind], settings), default_model)
+        return _Declared(kind, validated(kinds[kind], settings), default_model)
 
-    def compile(self, builder: StateGraph[State, None, State, State], **options: Any) -> Graph:
-        """Check the nodes' agents, prompts and tools, and compile. `options` go to LangGraph."""
-        services = self._services
-        library = Library(services.workspace, as_tools(services.options.tools))
+    def _spec(self, builder: Builder, name: str) -> GraphSpec:
+        library = Library(self._services.workspace, as_tools(self._services.options.tools))
         spec = GraphSpec(
-            name="steps",
+            name=name,
             document=Document("", "code"),
             kind=self._kind,
             prompts=library.prompts,
             agents=library.agents,
             tools=library.tools,
         )
-        edges = dict(builder.edges)
-        owners: dict[str, GraphSpec] = {}
-        for name, added in builder.nodes.items():
-            if isinstance(step := added.runnable, _Unplaced):
-                kind, node, model = step.settings
-                for _, reference in references(node):
-                    library.fetch(reference, node)
-                wired = {
-                    str(k): v
-                    for branch in builder.branches[name].values()
-                    for k, v in (branch.ends or {}).items()
-                }
-                ends = {**dict.fromkeys(node.ways_out(), edges.get(name, END)), **wired}
-                targets = {exit_name: None if target == END else target for exit_name, target in ends.items()}
-                if isinstance(node, Subgraph):
-                    # An inner graph's nodes may read its start, for which inherited positions stand in.
-                    owners[f"{name}/"] = replace(spec, start=ends[START].removeprefix(f"{name}/"))
-                prefix = name[: name.rfind("/") + 1]
-                spec.layout[name] = Placed(name, kind, node, targets, owners.get(prefix, spec), prefix, model)
-                Step.__init__(step, spec, spec.layout[name], services)
-        services.admit(spec)
-        return builder.compile(**options).with_config(recursion_limit=RECURSION_LIMIT)
+        declared = _declared(builder)
+        nodes = {name: step.node for name, step in declared.items()}
+        shifts, owners = offsets(builder, nodes), {}
+        for name, step in declared.items():
+            for _, reference in references(step.node):
+                library.fetch(reference, step.node)
+            prefix, targets = name[: name.rfind("/") + 1], _targets(builder, name, step.node)
+            siblings = {
+                other.removeprefix(prefix): node for other, node in nodes.items() if other.startswith(prefix)
+            }
+            if fault := missing_answers(step.node, siblings):
+                raise InputError(f"The node '{name}': {fault}")
+            if isinstance(step.node, Subgraph):
+                # An inner graph's nodes may read its start, for which inherited positions stand in.
+                owners[f"{name}/"] = replace(spec, start=(targets[START] or "").removeprefix(f"{name}/"))
+            owner = owners.get(prefix, spec)
+            spec.layout[name] = Placed(
+                name, step.kind, step.node, targets, owner, prefix, step.model, *shifts.get(name, ())
+            )
+        return spec
+
+    def compile(self, builder: Builder, **options: Any) -> Graph:
+        """Check the nodes' agents, prompts and tools, and compile. `options` go to LangGraph."""
+        nodes = {name: step.node for name, step in _declared(builder).items()}
+        ending = [
+            name
+            for name in offsets(builder, nodes)
+            if name != _JOIN and None in _targets(builder, name, nodes[name]).values()
+        ]
+        if ending:  # each would give a result from its own branch alone
+            builder.add_node(_JOIN, self.node("vote"), defer=True)
+            join_before_end(builder, ending, _JOIN)
+        spec = self._spec(builder, options.get("name") or "steps")
+        self._services.admit(spec)
+        for name, placed in spec.layout.items():
+            builder.nodes[name] = replace(builder.nodes[name], runnable=Step(spec, placed, self._services))
+        graph = builder.compile(**options).with_config(recursion_limit=RECURSION_LIMIT)
+        if builder.context_schema is None:
+            graph = graph.copy({"context_schema": RunContext})
+        return RecordedGraph.of(graph, spec, self._services, track=self._track)

@@ -1,28 +1,47 @@
-"""Comparing and counting one question's answers, whatever their kind."""
+"""Counting one question's answers, with the embeddings or the test runs that their type calls for."""
 
 import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TypeVar
 
-from moot.answers import Kind, equivalent
-from moot.answers.structured import is_calls, must_be_structured
+from moot.answers import answer_type_for
 from moot.core import loop
-from moot.core.state import Task, Turn
+from moot.core.state import Outcome
+from moot.core.task import Kind, Task
+from moot.core.turns import Turn, spoken
 from moot.engine.services import TESTS_TOOL, Services
 from moot.tools.base import Evidence, ToolInput
-from moot.voting import Tally, central, overlap, plurality
+from moot.voting import Ballot, Tally, overlap, plurality
+
+T = TypeVar("T")
+
+
+def outcome_of(turns: Sequence[Turn], tally: Tally) -> Outcome:
+    # With no answer anywhere, the first reply still shows the user what was said.
+    winner = turns[tally.winner or 0] if turns else None
+    outcome = Outcome(
+        answer=winner["answer"] if winner else None,
+        text=spoken(winner) if winner else "",
+        votes={str(turns[members[0]]["answer"]): len(members) for members in tally.groups},
+        tie=tally.tie,
+        ballot=[turn["id"] for turn in turns],
+    )
+    if winner and winner["answer"] is not None and "tool_calls" in winner:
+        outcome["tool_calls"] = winner["tool_calls"]
+    return outcome
 
 
 class Tallying:
     def __init__(self, services: Services, task: Task, kind: Kind, seed: int) -> None:
         self._services, self.task, self.kind, self.seed = services, task, kind, seed
+        self.answer_type = answer_type_for(task, kind)
 
     def same(self, a: str, b: str) -> bool:
-        return a == b or equivalent(a, b, self.kind)
+        return self.answer_type.same(a, b)
 
-    async def compute(self, work: Callable[[], Any]) -> Any:
-        return await loop.detached(work) if self.kind in ("math", "text") else work()
+    async def compute(self, work: Callable[[], T]) -> T:
+        return await loop.detached(work) if self.answer_type.slow else work()
 
     async def use_tool(self, name: str, text: str) -> Evidence:
         return await self._services.use_tool(name, ToolInput(text, self.task["tests"]), self.seed)
@@ -30,51 +49,33 @@ class Tallying:
     async def similarity(self, a: str, b: str) -> float:
         return await loop.detached(lambda: self._services.similarity.over([a, b])(a, b))
 
-    async def _behaviours(self, programs: Sequence[str | None]) -> list[str | None]:
-        distinct = [program for program in dict.fromkeys(programs) if program is not None]
-        if len(distinct) < 2:
-            return list(programs)
-        results = await asyncio.gather(*(self.use_tool(TESTS_TOOL, program) for program in distinct))
-        seen = {
-            program: result.data.get("behaviour", program)
-            for program, result in zip(distinct, results, strict=True)
+    async def _by_behaviour(self, ballots: Sequence[Ballot]) -> Sequence[Ballot]:
+        programs = list(dict.fromkeys(ballot.answer for ballot in ballots if ballot.answer is not None))
+        if len(programs) < 2:
+            return ballots
+        results = await asyncio.gather(*(self.use_tool(TESTS_TOOL, program) for program in programs))
+        seen: dict[str | None, str] = {
+            program: str(result.data.get("behaviour", program))
+            for program, result in zip(programs, results, strict=True)
         }
-        return [None if program is None else seen[program] for program in programs]
+        return [replace(ballot, answer=seen.get(ballot.answer)) for ballot in ballots]
 
-    def _central(self, texts: Sequence[str | None], lot: str) -> Tally:
-        similarity = self._services.similarity
-        return central(
-            texts, similarity.over([text for text in texts if text]) if similarity.set_up else overlap, lot
-        )
+    def _combine(self, ballots: Sequence[Ballot], lot: str) -> Tally:
+        chosen, texts = self._services.similarity, [ballot.answer for ballot in ballots if ballot.answer]
+        similarity = chosen.over(texts) if self.answer_type.by_likeness and chosen.set_up else overlap
+        return self.answer_type.combine(ballots, lot, similarity)
 
-    def _most_typical(self, answers: Sequence[str | None], tied: Tally) -> Tally:
-        """JSON with a free-text field rarely matches exactly, so a tie goes to the one most like the rest."""
-
-        def rank(members: list[int]) -> tuple[int, float]:
-            return len(members), round(
-                sum(overlap(str(answers[members[0]]), other) for other in answers if other), 9
-            )
-
-        return replace(tied, groups=sorted(tied.groups, key=rank, reverse=True))
-
-    async def count(self, answers: Sequence[str | None]) -> Tally:
+    async def count(self, ballots: Sequence[Ballot]) -> Tally:
+        if not ballots:
+            return Tally([], 0)
         lot = f"{self.seed}|{self.task['question']}"
-        if chat := self.task["chat"]:
-            # First whether to call a tool at all, so that agents who word a reply differently still count together.
-            callers = sum(map(is_calls, answers))
-            calling = 2 * callers > len(answers) or (
-                callers and not any(a for a in answers if not is_calls(a))
-            )
-            answers = [answer if is_calls(answer) == bool(calling) else None for answer in answers]
-            if calling or must_be_structured(chat):
-                exact = plurality(answers, str.__eq__, lot)
-                return self._most_typical(answers, exact) if exact.tie else exact
-        if self.kind == "code" and self.task["tests"]:
-            return plurality(await self._behaviours(answers), str.__eq__, lot)
-        tally: Tally = await self.compute(
-            lambda: self._central(answers, lot) if self.kind == "text" else plurality(answers, self.same, lot)
-        )
-        return tally
+        if (
+            self.answer_type.by_behaviour
+            and self.task["tests"]
+            and not any(ballot.calls_tool for ballot in ballots)
+        ):
+            return plurality(await self._by_behaviour(ballots), str.__eq__, lot)
+        return await self.compute(lambda: self._combine(ballots, lot))
 
     async def tally(self, turns: Sequence[Turn]) -> Tally:
-        return await self.count([turn["answer"] for turn in turns])
+        return await self.count([Ballot.of(turn) for turn in turns])

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
-from moot.core.state import Turn, Usage
+from moot.core.messages import Usage
+from moot.core.records import CallSpan
+from moot.core.summary import Spent
+from moot.core.turns import Turn
 from moot.workspace.settings import Price
 
 
@@ -38,12 +40,15 @@ class Cost:
             if turn["calls"]:
                 self.add(turn["model"], turn["usage"], len(turn["calls"]))
 
-    def add_sent(self, turns: Iterable[Turn], call_spans: Iterable[Mapping[str, Any]]) -> None:
+    def add_sent(self, turns: Iterable[Turn], call_spans: Iterable[CallSpan]) -> None:
         """Only the calls that did not come from the store."""
         models = {turn["id"]: turn["model"] for turn in turns}
         for span in call_spans:
             if span["usage"] and not span["stored"]:
                 self.add(models.get(span["turn"], ""), span["usage"], span["calls"])
+
+    def spent(self) -> Spent:
+        return {"calls": self.calls, "tokens": self.tokens, "money": self.money if self.prices else None}
 
     def mean(self, unit: str) -> float | None:
         """Per question, in `calls`, `tokens` or `price`."""

@@ -15,7 +15,7 @@ def _listed(value: Any) -> Any:
 
 class GraphEntry(Strict):
     graph: str
-    params: dict[str, Any] = Field({})
+    params: dict[str, object] = Field({})
     grid: dict[str, Annotated[list[Any], Field(min_length=1), BeforeValidator(_listed)]] = Field({})
 
 
@@ -38,7 +38,21 @@ def _baseline(value: Any) -> Any:
     return {"agent": value} if isinstance(value, str) else value
 
 
-class ExperimentFile(Strict):
+class ExperimentSettings(Strict):
+    """How graphs are run and compared, whether they come from files or not."""
+
+    baseline: Annotated[Baseline | None, BeforeValidator(_baseline)] = Field(
+        default_factory=lambda: Baseline()
+    )
+    max_samples: int = Field(40, ge=1, le=MAX_AGENTS)
+    split_by: Names = Field([])
+    traces: int = Field(10, ge=0, description="How many questions of each graph get an MLflow trace.")
+    seed: int = 0
+    temperature: float | None = Field(None, ge=0, le=2)
+    reply_tokens: int | None = Field(None, ge=1)
+
+
+class ExperimentFile(ExperimentSettings):
     description: str = ""
     data: Annotated[list[Annotated[DataSpec, BeforeValidator(_data)]], BeforeValidator(_listed)] = Field(
         min_length=1
@@ -50,14 +64,5 @@ class ExperimentFile(Strict):
     variants: dict[str, dict[str, str]] = Field(
         {}, description="For each variant, prompts that stand in for others."
     )
-    baseline: Annotated[Baseline | None, BeforeValidator(_baseline)] = Field(
-        default_factory=lambda: Baseline()
-    )
-    max_samples: int = Field(40, ge=1, le=MAX_AGENTS)
     scorers: Names = Field([])
-    split_by: Names = Field([])
-    traces: int = Field(10, ge=0, description="How many questions of each graph get an MLflow trace.")
     limit: int | None = Field(None, ge=1)
-    seed: int = 0
-    temperature: float | None = Field(None, ge=0, le=2)
-    reply_tokens: int | None = Field(None, ge=1)

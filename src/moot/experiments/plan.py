@@ -1,20 +1,20 @@
-"""An experiment file, spelled out as arms and checked before any call."""
+"""An experiment, from a file or from graphs in memory, spelled out as arms and checked before any call."""
 
-import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from math import prod
 from pathlib import Path
 
+from moot.answers import answer_type
 from moot.core.result import is_simulated
 from moot.errors import InputError, suggest
 from moot.experiments.data import SOURCES, DataSpec, read_data
 from moot.experiments.data.items import Dataset
-from moot.experiments.file import Baseline, ExperimentFile
+from moot.experiments.file import Baseline, ExperimentFile, ExperimentSettings
 from moot.spec import GraphSpec, load_spec
-from moot.spec.loading import build_spec
-from moot.workspace import Document, Workspace
+from moot.spec.loading import spec_of
+from moot.workspace import Workspace
 
 MAX_ARMS = 500
 
@@ -33,9 +33,7 @@ class Pool:
         vote = load_spec("vote", self.workspace).params
         agent, prompt = self.baseline.agent or vote.get("agent"), self.baseline.prompt or vote.get("prompt")
         node = {"kind": "generate", "agent": agent, "prompt": prompt, "count": count}
-        return build_spec(
-            Document(json.dumps({"nodes": {"pool": node}}), "baseline"), self.name, self.workspace, {}
-        )
+        return spec_of({"nodes": {"pool": node}}, self.name, self.workspace)
 
 
 @dataclass(frozen=True)
@@ -53,7 +51,7 @@ class Arm:
 @dataclass(frozen=True)
 class Plan:
     name: str
-    file: ExperimentFile
+    settings: ExperimentSettings
     datasets: list[Dataset]
     arms: list[Arm]
     pools: list[Pool]
@@ -99,10 +97,53 @@ def _check(arm: Arm, dataset: Dataset, model: str | None) -> None:
         raise InputError(
             f"'{arm.name}' uses the oracle, so every question in {dataset.name} needs its answer."
         )
-    if is_simulated(arm.model or model) and dataset.kind in ("text", "code"):
+    if is_simulated(arm.model or model) and answer_type(dataset.kind).long:
         raise InputError(
             f"The simulated model cannot write {dataset.kind}. Run {dataset.name} on a real model."
         )
+
+
+def _add_arms(
+    plan: Plan,
+    data: int,
+    specs: Iterable[GraphSpec],
+    workspace: Workspace,
+    model: str | None,
+    variant: str,
+    suffix: str,
+) -> None:
+    """Graphs that share one data set, model and prompts, and so one pool."""
+    pool = None
+    if plan.settings.baseline and plan.datasets[data].scorers:
+        pool = len(plan.pools)
+        plan.pools.append(Pool(f"plain vote{suffix}", data, model, workspace, plan.settings.baseline))
+        plan.pools[-1].spec(1)
+    for spec in specs:
+        arm = Arm(spec.name + suffix, spec, data, model, variant, pool)
+        if any((arm.name, data) == (other.name, other.data) for other in plan.arms):
+            raise InputError(f"'{arm.name}' is listed twice. Remove one, or rename its file.")
+        plan.arms.append(arm)
+
+
+def _checked(plan: Plan, model: str | None) -> Plan:
+    for arm in plan.arms:
+        _check(arm, plan.datasets[arm.data], model)
+    return plan
+
+
+def plan_of(
+    name: str,
+    specs: Sequence[GraphSpec],
+    datasets: Sequence[Dataset],
+    workspace: Workspace,
+    settings: ExperimentSettings,
+    model: str | None = None,
+) -> Plan:
+    """Every one of these graphs on every data set. No file is read but the baseline's agent and prompt."""
+    plan = Plan(name, settings, list(datasets), [], [])
+    for data in range(len(datasets)):
+        _add_arms(plan, data, specs, workspace, None, "", "")
+    return _checked(plan, model or workspace.settings.model)
 
 
 def make_plan(name: str, file: ExperimentFile, workspace: Workspace, base: Path, model: str | None) -> Plan:
@@ -114,21 +155,12 @@ def make_plan(name: str, file: ExperimentFile, workspace: Workspace, base: Path,
         raise InputError(f"That is {count:,} combinations, over the limit of {MAX_ARMS}. Shrink the grid.")
     specs = {label: list(_specs(file, place, base)) for label, place in variants.items()}
     plan = Plan(name, file, _read(file, workspace, base), [], [])
-    for (data, dataset), own_model, label in product(enumerate(plan.datasets), models, variants):
+    for data, own_model, label in product(range(len(plan.datasets)), models, variants):
         tags = [
             tag
             for tag in (own_model if len(models) > 1 else None, label if len(variants) > 1 else None)
             if tag
         ]
-        suffix, pool = f" [{', '.join(tags)}]" if tags else "", None
-        if file.baseline and dataset.scorers:
-            pool = len(plan.pools)
-            plan.pools.append(Pool(f"plain vote{suffix}", data, own_model, variants[label], file.baseline))
-            plan.pools[-1].spec(1)
-        for spec in specs[label]:
-            arm = Arm(spec.name + suffix, spec, data, own_model, label, pool)
-            if any((arm.name, data) == (other.name, other.data) for other in plan.arms):
-                raise InputError(f"'{arm.name}' is listed twice. Remove one, or rename its file.")
-            _check(arm, dataset, model or workspace.settings.model)
-            plan.arms.append(arm)
-    return plan
+        suffix = f" [{', '.join(tags)}]" if tags else ""
+        _add_arms(plan, data, specs[label], variants[label], own_model, label, suffix)
+    return _checked(plan, model or workspace.settings.model)

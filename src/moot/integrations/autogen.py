@@ -4,14 +4,19 @@ import asyncio
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage, BaseMessage
+from langchain_core.outputs import ChatGeneration, ChatResult
+from langchain_core.runnables import Runnable
+
 from moot.core import loop
-from moot.core.calls import Call, Reply
-from moot.core.state import Usage
+from moot.core.calls import Reply, Request
+from moot.core.json import JsonObject
 from moot.engine import load
 from moot.engine.inputs import chat_fields
 from moot.engine.results import finished
 from moot.errors import CallError, InputError
-from moot.models.backends.base import Backend, Limits
+from moot.models.backends.base import Backend, Limits, invoke
 from moot.models.gateway.routing import CONCURRENCY, TIMEOUT
 
 try:
@@ -22,6 +27,60 @@ try:
     from autogen_core.models import RequestUsage
 except ImportError:
     raise InputError('AutoGen is not installed. In Moot\'s folder, run `pip install ".[autogen]"`.') from None
+
+
+class _AgentChatModel(BaseChatModel):
+    """An AutoGen agent, in the form in which Moot calls every model."""
+
+    make_agent: Callable[[], Any]
+
+    @property
+    def _llm_type(self) -> str:
+        return "autogen"
+
+    def _generate(
+        self,
+        messages: list[BaseMessage],
+        stop: list[str] | None = None,
+        run_manager: Any = None,
+        **kwargs: Any,
+    ) -> ChatResult:
+        return loop.wait(self._agenerate(messages))
+
+    async def _agenerate(
+        self,
+        messages: list[BaseMessage],
+        stop: list[str] | None = None,
+        run_manager: Any = None,
+        **kwargs: Any,
+    ) -> ChatResult:
+        agent: ChatAgent = self.make_agent()
+        # It hears its own earlier replies as user messages: AutoGen has no way to hand it them as its own.
+        heard = [
+            TextMessage(content=m.text, source=agent.name if m.type == "ai" else "user")
+            for m in messages
+            if m.text
+        ]
+        response = await agent.on_messages(heard, CancellationToken())
+        used = [
+            m.models_usage
+            for m in (*(response.inner_messages or ()), response.chat_message)
+            if m.models_usage
+        ]
+        prompt, completion = (
+            sum(part.prompt_tokens for part in used),
+            sum(part.completion_tokens for part in used),
+        )
+        message = AIMessage(
+            response.chat_message.to_text(), response_metadata={"model_calls": max(len(used), 1)}
+        )
+        if used:
+            message.usage_metadata = {
+                "input_tokens": prompt,
+                "output_tokens": completion,
+                "total_tokens": prompt + completion,
+            }
+        return ChatResult(generations=[ChatGeneration(message=message)])
 
 
 class AutoGenSeat(Backend):
@@ -39,44 +98,34 @@ class AutoGenSeat(Backend):
                 "AutoGenSeat takes a function that makes a new agent, as in `lambda: AssistantAgent(...)`."
             )
         super().__init__(name and f"autogen:{name}", Limits(CONCURRENCY, timeout, retries=0))
-        self._make_agent = make_agent
+        self._chat = _AgentChatModel(make_agent=make_agent, cache=False)
 
     async def default_model(self) -> str:
         return self.name or "autogen"
 
-    async def _turn(self, call: Call) -> Response:
-        agent = self._make_agent()
-        said = [message for message in call.request.messages if message["content"]]
-        # It hears its own earlier replies as user messages: AutoGen has no way to hand it them as its own.
-        sources = {"assistant": agent.name}
-        messages = [TextMessage(content=m["content"], source=sources.get(m["role"], "user")) for m in said]
-        return await agent.on_messages(messages, CancellationToken())
-
-    async def send(self, call: Call) -> Reply:
+    async def send(self, request: Request) -> Reply:
         try:
-            response = await loop.at_caller(self._turn(call))
+            return await loop.at_caller(invoke(self._chat, request))
         except Exception as error:
             raise CallError(f"The AutoGen agent raised {type(error).__name__}: {error}") from error
-        used = [
-            m.models_usage
-            for m in (*(response.inner_messages or ()), response.chat_message)
-            if m.models_usage
-        ]
-        usage = Usage(
-            prompt=sum(part.prompt_tokens for part in used) if used else None,
-            completion=sum(part.completion_tokens for part in used) if used else None,
-            cached=None,
-        )
-        return Reply(response.chat_message.to_text(), False, usage, calls=max(len(used), 1))
 
 
 class MootAgent(BaseChatAgent):
-    """A graph as a member of an AutoGen team. `settings` go to `moot.load`."""
+    """A graph as a member of an AutoGen team. It takes what `moot.load` takes."""
 
     def __init__(
-        self, name: str, graph: str = "vote", *, description: str | None = None, **settings: Any
+        self,
+        name: str,
+        graph: str = "vote",
+        *,
+        description: str | None = None,
+        model: str | Runnable[Any, Any] | None = None,
+        base_url: str | None = None,
+        seed: int | None = None,
+        params: JsonObject | None = None,
+        **settings: Any,
     ) -> None:
-        self._pipeline = load(graph, **settings)
+        self._pipeline = load(graph, model=model, base_url=base_url, seed=seed, params=params, **settings)
         super().__init__(name, description or f"Answers by the protocol '{self._pipeline.name}'.")
         self._history: list[tuple[str, str]] = []
 
@@ -105,7 +154,7 @@ class MootAgent(BaseChatAgent):
     async def on_reset(self, cancellation_token: CancellationToken) -> None:
         self._history.clear()
 
-    async def save_state(self) -> dict[str, Any]:
+    async def save_state(self) -> JsonObject:
         return {"history": list(self._history)}
 
     async def load_state(self, state: Any) -> None:

@@ -2,22 +2,38 @@
 
 import asyncio
 import contextvars
-from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+import os
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from typing import Any
 
+from langchain_core.embeddings import Embeddings
 from langchain_core.language_models import BaseChatModel, LangSmithParams, LanguageModelInput
 from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage
 from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
 from langchain_core.runnables import Runnable
 from langchain_core.tools import BaseTool
 from langchain_core.utils.function_calling import convert_to_openai_tool
-from pydantic import Field, PrivateAttr
+from pydantic import Field, PrivateAttr, SecretStr, ValidationError
 
 from moot.core import loop
-from moot.core.calls import digest
+from moot.core.json import JsonObject, digest
 from moot.engine import Pipeline, load
 from moot.engine.inputs import chat_fields, schema_of
+from moot.engine.loading import share_out
 from moot.integrations.replies import as_message
+from moot.models.options import Options
+from moot.spec.loading import open_params
+from moot.workspace import Workspace
+
+_LOAD_OPTIONS = {*Options.model_fields, "workspace", "track", "params"}
+
+
+def _is_field(name: str, value: object) -> bool:
+    try:
+        ChatMoot.__pydantic_validator__.validate_assignment(ChatMoot.model_construct(), name, value)
+    except ValidationError:
+        return False
+    return True
 
 
 class ChatMoot(BaseChatModel):
@@ -33,11 +49,48 @@ class ChatMoot(BaseChatModel):
     _pipeline: Pipeline = PrivateAttr()
     _fingerprint: str = PrivateAttr()
 
-    def __init__(self, graph: str = "vote", **settings: Any) -> None:
-        own = {name: settings.pop(name) for name in list(settings) if name in type(self).model_fields}
+    def __init__(
+        self,
+        graph: str | os.PathLike[str] = "vote",
+        *,
+        model: str | os.PathLike[str] | Runnable[Any, Any] | None = None,
+        model_name: str | None = None,
+        base_url: str | None = None,
+        api_key: str | SecretStr | None = None,
+        seed: int | None = None,
+        concurrency: int | None = None,
+        timeout: float | None = None,
+        retries: int | None = None,
+        patience: float | None = None,
+        max_calls: int | None = None,
+        max_total_tokens: int | None = None,
+        reply_tokens: int | None = None,
+        temperature: float | None = None,
+        tools: Mapping[str, object] | None = None,
+        seats: Mapping[str, object] | None = None,
+        docs: str | os.PathLike[str] | None = None,
+        embeddings: str | Embeddings | None = None,
+        unsandboxed: bool | None = None,
+        workspace: str | os.PathLike[str] | None = None,
+        track: bool | None = None,
+        params: JsonObject | None = None,
+        **more: Any,
+    ) -> None:
+        """`more` holds the graph's parameters, and LangChain's own fields such as `max_tokens` and `stop`."""
+        named = {
+            name: value for name, value in locals().items() if name in _LOAD_OPTIONS and value is not None
+        }
+        fields = {name: value for name, value in more.items() if name in type(self).model_fields}
+        settings = {**named, **{name: value for name, value in more.items() if name not in fields}}
         if "max_retries" in settings:  # LangChain's name for it
             settings["retries"] = settings.pop("max_retries")
-        super().__init__(**{"graph": str(graph), **own})
+        declared = open_params(os.fspath(graph), Workspace(workspace)) if fields else {}
+        own, shared = share_out(
+            fields, {k: v for k, v in declared.items() if k not in (params or {})}, _is_field
+        )
+        given: Any = {"graph": str(graph), **own}
+        super().__init__(**given)
+        settings |= shared
         self._pipeline = load(graph, **settings)
         # Hashed, since settings can hold keys and these parameters go to tracers.
         self._fingerprint = digest(self.graph, ascii(sorted(settings.items())))[:16]
@@ -62,7 +115,7 @@ class ChatMoot(BaseChatModel):
 
     def bind_tools(
         self,
-        tools: Sequence[dict[str, Any] | type | Callable[..., Any] | BaseTool],
+        tools: Sequence[JsonObject | type | Callable[..., Any] | BaseTool],
         *,
         tool_choice: Any = None,
         strict: bool | None = None,

@@ -1,15 +1,16 @@
 """A result as the one chat message that a caller gets."""
 
+import json
 import secrets
 from collections.abc import Sequence
-from typing import Any
 
 from langchain_core.messages import AIMessage
 from langchain_core.messages.ai import UsageMetadata
 
-from moot.answers.structured import is_calls, must_be_structured, read_calls
+from moot.answers.structured import must_call
 from moot.core.result import Result
-from moot.core.state import Chat
+from moot.core.task import Chat
+from moot.core.turns import Flag
 from moot.engine.results import finished
 from moot.errors import RunError
 
@@ -40,23 +41,26 @@ def _usage(result: Result) -> UsageMetadata | None:
 def as_message(result: Result, chat: Chat | None, stop: Sequence[str] = ()) -> AIMessage:
     """Its usage is that of every agent together."""
     finished(result)
-    if chat and must_be_structured(chat) and result.answer is None:
+    structured = bool(chat and (chat["schema"] is not None or must_call(chat)))
+    if structured and result.answer is None:
         raise RunError(
-            "No agent gave the JSON or the tool call that was asked for. Try a stronger model or longer replies."
+            "No agent gave the JSON or the tool call that was asked for, in a form that fits its schema. "
+            "Try a stronger model or longer replies."
         )
-    calls: list[dict[str, Any]] = []
-    text = result.text
-    if chat and result.answer and chat["tools"] and is_calls(result.answer):
-        calls, text = (
-            [{**call, "id": f"call_{secrets.token_hex(8)}"} for call in read_calls(result.answer)],
-            "",
-        )
-    elif chat and result.answer and must_be_structured(chat):
-        text = result.answer
+    calls = [
+        {
+            "name": function["name"],
+            "args": json.loads(function["arguments"]),
+            "id": f"call_{secrets.token_hex(8)}",
+        }
+        for function in (call["function"] for call in result.tool_calls)
+    ]
+    text = "" if calls else str(result.answer) if structured else result.text
     for mark in filter(None, stop):
         text = text.partition(mark)[0]
     cut = any(
-        "truncated" in turn["flags"] and turn["text"].strip().endswith(result.text) for turn in result.turns
+        Flag.TRUNCATED in turn["flags"] and turn["text"].strip().endswith(result.text)
+        for turn in result.turns
     )
     metadata = {
         "model_name": result.graph,

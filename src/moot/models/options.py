@@ -1,10 +1,12 @@
 """How a run reaches its models and tools."""
 
+from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
 from pydantic import Field, SecretStr
 
+from moot.core.json import JsonObject
 from moot.workspace import Strict
 from moot.workspace.validation import validated
 
@@ -25,22 +27,31 @@ class Options(Strict):
     max_total_tokens: int | None = Field(None, ge=1)
     reply_tokens: int | None = Field(None, ge=1)
     temperature: float | None = Field(None, ge=0, le=2)
-    tools: dict[str, Any] = Field(
+    tools: dict[str, object] = Field(
         {}, description="LangChain tools or retrievers, by the name that graphs use."
     )
-    seats: dict[str, Any] = Field(
+    seats: dict[str, object] = Field(
         {}, description="Chat models or AutoGen seats, by the agent that each plays."
     )
     docs: Path | None = None
     embeddings: Any = Field(None, description="A model's name, `overlap`, or a LangChain Embeddings object.")
     unsandboxed: bool = False
 
-    def record(self) -> dict[str, Any]:
+    def record(self) -> JsonObject:
         """The options that were given, without objects."""
         return self.model_dump(
             mode="json", exclude={"model", "api_key", "tools", "seats", "embeddings"}, exclude_defaults=True
         )
 
+    def objects(self) -> list[str]:
+        """The options that were given as Python objects."""
+        named = [
+            name
+            for name in ("model", "embeddings")
+            if not isinstance(getattr(self, name), str | PathLike | None)
+        ]
+        return named + [name for name in ("tools", "seats") if getattr(self, name)]
+
     @classmethod
     def of(cls, **given: Any) -> Self:
-        return validated(cls, given)
+        return validated(cls, {name: value for name, value in given.items() if value is not None})

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, ClassVar, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
@@ -64,6 +64,14 @@ class Node(Strict):
         """Whether a run that stops before it must withhold its text."""
         return False
 
+    def gives_answers(self) -> bool:
+        """Whether any of its turns can be a position."""
+        return True
+
+    def answers_from(self) -> list[str]:
+        """The nodes whose answers it needs, if it names them."""
+        return []
+
     def seat_names(self) -> list[str]:
         """The parts of its output that `reads: node.part` can pick."""
         return []
@@ -83,7 +91,7 @@ class Speaking(Node):
         None, ge=1, description="A speech limit, asked for in the prompt and enforced loosely."
     )
     max_tokens: int | None = Field(None, ge=1, description="The longest reply, in place of the agent's.")
-    vars: dict[str, Any] = Field({}, description="More variables for the prompt.")
+    vars: dict[str, object] = Field({}, description="More variables for the prompt.")
 
     @model_validator(mode="after")
     def _own_names(self) -> Self:

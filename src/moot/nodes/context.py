@@ -1,17 +1,35 @@
 """A node's only way to the outside."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from random import Random
-from typing import Any, Protocol
+from typing import Any, Protocol, TypedDict, TypeVar
 
-from moot.answers import Kind
-from moot.core.state import Hold, Task, Turn, TurnType
+from moot.answers import AnswerType
+from moot.core.json import JsonObject
+from moot.core.result import Review
+from moot.core.state import Hold
+from moot.core.task import Kind, Task
 from moot.core.transcript import Transcript
+from moot.core.turns import Flag, Turn, TurnType
 from moot.tools.base import Evidence
 from moot.voting import Tally
 
-View = dict[str, Any]
+T = TypeVar("T")
+Read = TypeVar("Read", bound=JsonObject)
+
+
+class View(TypedDict):
+    """A turn as a prompt may quote it."""
+
+    agent: str
+    node: str
+    round: int
+    type: TurnType
+    text: str
+    answer: str | None
+    query: str | None
 
 
 @dataclass(frozen=True)
@@ -41,7 +59,12 @@ class Entry:
     follows: Turn | None = None  # continue this turn's conversation
     replaces: Turn | None = None  # take this position's place on its panel, and not seat a new one
     about: Sequence[Turn] = ()
-    flags: Sequence[str] = ()
+    flags: Sequence[Flag | str] = ()
+    weight: float | None = None  # of its ballot. Default: that of the position that it replaces, or 1
+
+    def __post_init__(self) -> None:
+        if self.weight is not None and not 0 <= self.weight < math.inf:
+            raise ValueError(f"A ballot's weight must be 0 or more, not {self.weight}.")
 
     @classmethod
     def instead_of(cls, own: Turn, round: int, flag: str) -> "Entry":
@@ -58,20 +81,21 @@ class Speech(Entry):
     prompt: str
     # Other turns reach a prompt only through `quotes`, from which the turn's `shown` is made.
     quotes: Mapping[str, Turn | Sequence[Turn]] = field(default_factory=dict)
-    variables: Mapping[str, Any] = field(default_factory=dict)
+    variables: JsonObject = field(default_factory=dict)
     mask: Callable[[View], View] | None = None  # hides part of each quoted turn
     # Reads the reply into the turn's `data`. If it gives None, even after `repair`, the turn is a fallback.
-    read: Callable[[str], dict[str, Any] | None] | None = None
-    schema: dict[str, Any] | None = None
+    read: Callable[[str], JsonObject | None] | None = None
+    schema: JsonObject | None = None
     repair: str | None = None  # the prompt for one more try
 
 
 class Context(Protocol):
     task: Task
     kind: Kind
+    answer_type: AnswerType  # for that kind and this task
     transcript: Transcript  # as it stood when the node began
     forks: bool  # the node's exits lead to different places
-    counter: int  # the node's own, kept between its visits
+    counter: int  # the node's own, kept from one time that it runs to the next
     locks: dict[str, Hold]  # by `lock_key`
     stop_reason: str
 
@@ -97,7 +121,7 @@ class Context(Protocol):
     async def use_tool(self, name: str, text: str) -> Evidence:
         """Never raises: a tool that fails gives broken evidence."""
 
-    def ask_person(self, request: dict[str, Any], read: Callable[[Any], dict[str, Any]]) -> dict[str, Any]:
+    def ask_person(self, request: Review, read: Callable[[Any], Read]) -> Read:
         """Pause for a person's reply, unless the store has it. The node then runs again from its start.
 
         Only for a kind whose `needs_person` says so. The person is shown the request's `text` and `message`.
@@ -112,7 +136,7 @@ class Context(Protocol):
     def same(self, a: str, b: str) -> bool:
         """Whether two answers are equivalent. It can be slow, so call it inside `compute`."""
 
-    async def compute(self, work: Callable[[], Any]) -> Any:
+    async def compute(self, work: Callable[[], T]) -> T:
         """Run work that compares answers without holding up other questions."""
 
     async def tally(self, turns: Sequence[Turn]) -> Tally: ...

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from moot.answers.lists import list_items
-from moot.core.state import Turn
-from moot.core.transcript import spoken
+from moot.core.turns import Turn, spoken
 
 MAX_ITEMS = 50
 EACH = "A node whose list to go through, one item at a time. Each of a tool's results is one item."

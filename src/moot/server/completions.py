@@ -6,7 +6,7 @@ import time
 from collections.abc import AsyncIterator
 from functools import lru_cache
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, cast
 
 from fastapi import FastAPI, Request
 from fastapi.concurrency import run_in_threadpool
@@ -14,8 +14,9 @@ from fastapi.responses import JSONResponse, Response, StreamingResponse
 from langchain_core.messages import AIMessage
 from pydantic import BaseModel, Field
 
+from moot.core.messages import ToolChoice, ToolSchema
 from moot.engine import Pipeline
-from moot.engine.inputs import chat_fields, schema_of
+from moot.engine.inputs import ChatFields, chat_fields, schema_of
 from moot.engine.services import Services
 from moot.errors import EndpointError, InputError, MootError
 from moot.integrations.replies import as_message
@@ -92,9 +93,7 @@ class Completions:
             )
             raise Refusal(400, f"{fault} Ask for fewer, or start it with --max-calls.", param="model")
         # A client may choose among a server's models, but never have one downloaded or get around -m.
-        pinned = (
-            self._services.options.model or self._services.gateway.router.backend(None, None).name == EMBEDDED
-        )
+        pinned = self._services.options.model or self._services.router.backend(None, None).name == EMBEDDED
         if pinned and spec.models - load_spec(name, self._workspace).models:
             raise Refusal(400, "This server's model is fixed. Leave the model parameters out.", param="model")
         return Pipeline(spec, self._services)
@@ -109,7 +108,7 @@ class Completions:
         self._pipeline(name)
         return self._card(name)
 
-    async def _answer(self, pipeline: Pipeline, asked: Asked, fields: dict[str, Any]) -> AIMessage:
+    async def _answer(self, pipeline: Pipeline, asked: Asked, fields: ChatFields) -> AIMessage:
         try:
             result = await pipeline.ainvoke(
                 fields, seed=asked.seed, reply_tokens=asked.max_completion_tokens or asked.max_tokens
@@ -136,8 +135,14 @@ class Completions:
 
     async def complete(self, asked: Asked, request: Request) -> Response:
         pipeline = await run_in_threadpool(self._pipeline, asked.model)
-        tools = [tool.model_dump() for tool in asked.tools or ()]
-        fields = chat_fields(asked.messages, tools, asked.tool_choice, schema_of(asked.response_format))
+        tools = [cast(ToolSchema, tool.model_dump()) for tool in asked.tools or ()]
+        fields = await run_in_threadpool(
+            chat_fields,
+            asked.messages,
+            tools,
+            cast(ToolChoice, asked.tool_choice),
+            schema_of(asked.response_format),
+        )
         make_task(fields)  # so that a stream, too, is refused with a status
         if len(self._running) >= self._max_requests:
             raise Refusal(

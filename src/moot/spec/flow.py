@@ -5,12 +5,12 @@ reach are finite. A cycle among them is a loop that nothing bounds; the cheapest
 through them are the least and most calls.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 
 from moot.errors import FileError, Problem
-from moot.nodes import Shape, Site, Unfit
+from moot.nodes import Node, Shape, Site, Unfit
 from moot.spec.graph import GraphSpec
 
 MAX_POINTS = 20_000
@@ -41,6 +41,17 @@ def check_reach(spec: GraphSpec) -> list[Problem]:
         fix = "Loop through a `repeat` node and let its exit `done` lead out."
         faults.append((stuck[-1], f"a dead end: the run would loop here for ever. {fix}"))
     return [spec.document.problem(("nodes", name), message) for name, message in faults]
+
+
+def missing_answers(node: Node, nodes: Mapping[str, Node]) -> str | None:
+    """The fault of a node that needs answers, and reads only nodes that give none."""
+    sources = [name.partition(".")[0] for name in node.answers_from()]
+    if not sources or any(name not in nodes or nodes[name].gives_answers() for name in sources):
+        return None
+    return (
+        f"it needs answers, and '{sources[0]}' gives none: only positions have one, and notes, critiques and "
+        "evidence do not. Read a node that writes positions, or leave `reads` out."
+    )
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any
 
-from moot.answers import Kind
+from moot.core.json import JsonObject
+from moot.core.records import GraphRecord
+from moot.core.task import Kind
 from moot.errors import Problem
 from moot.nodes import Node
 from moot.tools.base import Tool
@@ -30,6 +31,9 @@ class Placed(NodeSpec):
     owner: "GraphSpec" = field(repr=False, compare=False)
     prefix: str
     model: str | None  # for agents that name none
+    # These keep a parallel branch's agents and samples apart from those of the others.
+    first_seat: int = 0
+    first_sample: int = 0
 
     def problem(self, message: str) -> Problem:
         problem = self.owner.document.problem(("nodes", self.name.removeprefix(self.prefix)), message)
@@ -42,7 +46,7 @@ class GraphSpec:
     document: Document
     description: str = ""
     kind: Kind  # for a question that names none
-    params: dict[str, Any] = field(default_factory=dict)
+    params: JsonObject = field(default_factory=dict)
     start: str = ""
     nodes: dict[str, NodeSpec] = field(default_factory=dict)
     # These three are shared with the graphs within it.
@@ -80,8 +84,7 @@ class GraphSpec:
             yield child
             yield from child._descendants()
 
-    def record(self) -> dict[str, Any]:
-        """All that decides what the graph sends, to be kept with a run."""
+    def record(self) -> GraphRecord:
         return {
             "name": self.name,
             "params": self.params,

@@ -1,5 +1,6 @@
 """From a graph file to a checked spec."""
 
+import json
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -8,17 +9,18 @@ from typing import Any
 
 from pydantic import Field
 
-from moot.answers import Kind
+from moot.core.json import JsonObject
 from moot.errors import FileError, InputError, Problem, suggest
 from moot.nodes import node_kinds
 from moot.nodes.base import POSITIONS
 from moot.nodes.kinds.graph import Subgraph
 from moot.nodes.references import NodeReference, Reference, references
-from moot.spec.flow import call_bounds, check_reach, reachable
+from moot.spec.flow import call_bounds, check_reach, missing_answers, reachable
 from moot.spec.graph import GraphSpec, NodeSpec
 from moot.spec.layout import lay_out
 from moot.spec.library import Library
 from moot.spec.params import bind, split_reference
+from moot.spec.tasks import KindName
 from moot.tools.base import Tool
 from moot.workspace import Document, Strict, Workspace
 from moot.workspace.validation import MAX_PROBLEMS, Place
@@ -31,7 +33,7 @@ END = "end"
 
 class GraphFile(Strict):
     description: str = ""
-    kind: Kind = "auto"
+    kind: KindName = "auto"
     params: dict[str, Any] = Field({})
     runs: int = Field(1, ge=1, le=100)
     start: str | None = None
@@ -41,7 +43,7 @@ class GraphFile(Strict):
 def load_spec(
     reference: str,
     workspace: Workspace,
-    params: Mapping[str, Any] | None = None,
+    params: JsonObject | None = None,
     tools: Mapping[str, Tool] | None = None,
 ) -> GraphSpec:
     """Load `name:param=value,...` or a path. Raises InputError with every fault that it finds."""
@@ -51,11 +53,23 @@ def load_spec(
     return build_spec(Document.read(path), name, workspace, {**typed, **(params or {})}, tools)
 
 
+def open_params(reference: str, workspace: Workspace) -> JsonObject:
+    """The defaults of those parameters of a graph that the reference does not set."""
+    target, typed = split_reference(reference)
+    declared = Document.read(workspace.locate("graphs", target)).validate(GraphFile).params
+    return {name: default for name, default in declared.items() if name not in typed}
+
+
+def spec_of(graph: JsonObject, name: str, workspace: Workspace) -> GraphSpec:
+    """A graph held in memory, in the form of a graph file."""
+    return build_spec(Document(json.dumps(graph, ensure_ascii=False), name), name, workspace, {})
+
+
 def build_spec(
     document: Document,
     name: str,
     workspace: Workspace,
-    given: Mapping[str, Any],
+    given: JsonObject,
     tools: Mapping[str, Tool] | None = None,
 ) -> GraphSpec:
     label = ",".join(f"{key}={value}" for key, value in given.items())
@@ -98,7 +112,7 @@ class _Loader:
         if self._problems:
             raise FileError(*self._problems)
 
-    def load(self, name: str, given: Mapping[str, Any]) -> GraphSpec:
+    def load(self, name: str, given: JsonObject) -> GraphSpec:
         file = self._file
         params = bind(name.partition(":")[0], file.params, given)
         start = file.start or next(iter(file.nodes))
@@ -134,7 +148,7 @@ class _Loader:
             raise InputError(f"there is no node '{name}'. {suggest(name, self._file.nodes)}")
         return str(name)
 
-    def _node(self, name: str, params: Mapping[str, Any]) -> NodeSpec:
+    def _node(self, name: str, params: JsonObject) -> NodeSpec:
         place = ("nodes", name)
         if not re.fullmatch(r"[^\W_][\w-]{0,63}", name) or name in (END, POSITIONS):
             raise InputError(
@@ -184,6 +198,8 @@ class _Loader:
                 return  # with a node missing, the rest cannot be judged
             if seat and seat not in (seats := spec.nodes[source].node.seat_names()):
                 raise InputError(f"the node '{source}' has no seat '{seat}'. {suggest(seat, seats)}")
+            if fault := missing_answers(node.node, {name: other.node for name, other in spec.nodes.items()}):
+                raise InputError(fault)
             if node.name not in reachable(spec, spec.nodes[source].next.values()):
                 raise InputError(
                     f"it reads '{source}', which never runs before it. Wire '{source}' ahead of it."

@@ -1,10 +1,10 @@
 """Parameters: given as `debate:rounds=3,topology=ring`, and used in a file as `$rounds`."""
 
 import re
-from collections.abc import Mapping
 from typing import Any
 
 from moot.answers.verdicts import as_flag
+from moot.core.json import JsonObject
 from moot.errors import InputError, suggest
 from moot.workspace import Document
 from moot.workspace.expansion import MAX_CHARACTERS, MAX_VALUES
@@ -57,7 +57,16 @@ def _typed(value: Any, default: Any) -> Any:
     return value
 
 
-def bind(name: str, defaults: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+def suits(value: object, default: object) -> bool:
+    """Whether a value is of the sort that a parameter's default is."""
+    sorts = (bool, int | float, str, list | tuple)
+    own, wanted = (
+        next((sort for sort in sorts if isinstance(given, sort)), None) for given in (value, default)
+    )
+    return own is not None and (default is None or own == wanted)
+
+
+def bind(name: str, defaults: JsonObject, given: JsonObject) -> JsonObject:
     for key in given:
         if key not in defaults:
             raise InputError(f"The graph '{name}' has no parameter '{key}'. {suggest(key, defaults)}")
@@ -84,7 +93,7 @@ class Substitution:
             else:
                 self._characters += len(str(part))
 
-    def apply(self, value: Any, params: Mapping[str, Any], document: Document, place: Place) -> Any:
+    def apply(self, value: Any, params: JsonObject, document: Document, place: Place) -> Any:
         """A parameter that stands alone keeps its type; `$$` is a dollar sign."""
         if isinstance(value, dict):
             return {key: self.apply(item, params, document, (*place, key)) for key, item in value.items()}

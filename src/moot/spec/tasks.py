@@ -2,14 +2,19 @@
 
 from collections.abc import Mapping
 from string import ascii_uppercase
-from typing import Any, cast
+from typing import Annotated, Any, cast
 
-from moot.answers import KINDS, Kind
-from moot.answers.markup import is_well_formed
-from moot.core.state import Chat, Task
+from pydantic import AfterValidator
+
+from moot.answers import check_kind
+from moot.core.json import is_well_formed
+from moot.core.task import Chat, Kind, Task
 from moot.errors import InputError, suggest
 
 MAX_QUESTION_CHARACTERS = 1_000_000
+
+# A setting that names an answer type, in any letter case.
+KindName = Annotated[Kind, AfterValidator(lambda name: check_kind(name.lower()))]
 
 
 def make_task(given: object, default_kind: Kind = "auto") -> Task:
@@ -25,8 +30,7 @@ def make_task(given: object, default_kind: Kind = "auto") -> Task:
     if not isinstance(question, str) or not question.strip():
         fault = "empty" if isinstance(question, str | None) else f"a {type(question).__name__}, not text"
         raise InputError(f'The question is {fault}. Give one such as "What is 17 * 23?".')
-    if kind not in KINDS:
-        raise InputError(f"Unknown kind '{kind}'. {suggest(kind, KINDS)}")
+    kind = check_kind(kind)
     if not isinstance(choices, list | tuple) or len(choices) == 1 or len(choices) > len(ascii_uppercase):
         raise InputError("Give from 2 to 26 choices: a list, or --choice once for each.")
     choices = [str(choice).strip() for choice in choices]

@@ -1,22 +1,30 @@
 """Where the store is, how it is reached, and what its failures mean."""
 
 import os
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from moot.errors import InputError, RunError
 
+T = TypeVar("T")
+
 STORE_VARIABLE = "MOOT_STORE"
+LOCK_SECONDS = 60
 CONNECTIONS = 4  # for each process, so that PostgreSQL's usual 100 serve about twenty workers
 
 
 class StoreAway(RunError):
     """A failure that may pass: a full disk, a long-held lock, a database that is restarting."""
+
+
+class StoreLocked(StoreAway):
+    """Another connection is writing to the SQLite file."""
 
 
 def _postgresql(given: str) -> Engine:
@@ -46,9 +54,9 @@ def _postgresql(given: str) -> Engine:
         ) from None
 
 
-def _sqlite(path: Path) -> Engine:
+def _sqlite(path: Path, wait: float) -> Engine:
     engine = create_engine(
-        URL.create("sqlite", database=str(path)), isolation_level="AUTOCOMMIT", connect_args={"timeout": 60}
+        URL.create("sqlite", database=str(path)), isolation_level="AUTOCOMMIT", connect_args={"timeout": wait}
     )
     # With a write-ahead log this survives a killed process, without a disk flush for each call.
     event.listen(engine, "connect", lambda driver, _: driver.execute("PRAGMA synchronous=NORMAL"))
@@ -61,11 +69,29 @@ class Database:
     def __init__(self, home: Path) -> None:
         given = os.environ.get(STORE_VARIABLE, "").strip()
         self.shared = bool(given)
-        self.engine = _postgresql(given) if given else _sqlite(home / "moot.db")
+        self._waiting = _postgresql(given) if given else _sqlite(home / "moot.db", LOCK_SECONDS)
+        self._hasty = self._waiting if given else _sqlite(home / "moot.db", 0)
+        self._thread = threading.local()
         self._driver: Any = self.engine.dialect.loaded_dbapi
         # A password can stand in the query too.
         self.name = str(self.engine.url.set("postgresql", query={}) if given else home / "moot.db")
         self.elsewhere = f"{STORE_VARIABLE} to another database" if given else "MOOT_HOME to another folder"
+
+    @property
+    def engine(self) -> Engine:
+        return self._hasty if getattr(self._thread, "hasty", False) else self._waiting
+
+    def without_waiting(self, work: Callable[[], T]) -> T:
+        """Do work that raises StoreLocked at once, where it would otherwise wait for a lock."""
+        self._thread.hasty = True
+        try:
+            return work()
+        finally:
+            self._thread.hasty = False
+
+    def dispose(self) -> None:
+        self._hasty.dispose()
+        self._waiting.dispose()
 
     @contextmanager
     def connect(self) -> Iterator[Connection]:
@@ -101,4 +127,6 @@ class Database:
             "that it is running and takes this login" if self.shared else "the disk's free space and the file"
         )
         failure = StoreAway if isinstance(error, self._driver.OperationalError) else RunError
+        if getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
+            failure, fix = StoreLocked, "that no other program holds it locked"
         return failure(f"The run store {self.name} failed: {cause}. Check {fix}, or set {self.elsewhere}.")

@@ -7,7 +7,11 @@ from moot.store.connection import Database
 from moot.store.schema import VERSION, metadata, versions
 
 # What takes a store to each version from the one before. Every statement must suit both databases.
-STEPS = {2: ["ALTER TABLE runs ADD COLUMN origin VARCHAR(64)"]}
+STEPS = {
+    2: ["ALTER TABLE runs ADD COLUMN origin VARCHAR(64)"],
+    # Replies became messages. Only its request tells what an older one is, so replies.py reads it when it is asked for.
+    3: [],
+}
 
 _LOCK = int.from_bytes(b"moot")
 

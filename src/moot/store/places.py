@@ -13,8 +13,8 @@ def attempts_part(arm: int) -> str:
     return f"arm/{arm}"
 
 
-def samples_part(pool: int, first_slot: int) -> str:
-    return f"pool/{pool}/{first_slot}"
+def samples_part(pool: int, first_sample: int) -> str:
+    return f"pool/{pool}/{first_sample}"
 
 
 def rows_part(arm: int, extractor: str = DEFAULT_EXTRACTOR) -> str:

@@ -1,32 +1,50 @@
 """A run as the store holds it."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Literal, TypedDict, cast
+
+from moot.core.records import ExperimentRecord, QuestionRecord, Status
+
+RunType = Literal["ask", "experiment"]
+
+
+class Headline(TypedDict):
+    type: RunType
+    graph: str
+    question: str  # for an experiment, its name
+    answer: str | None
 
 
 @dataclass(frozen=True)
 class StoredRun:
     id: str
-    type: str
+    type: RunType
     started: float
-    status: str
-    record: dict[str, Any]
+    status: Status
+    record: QuestionRecord | ExperimentRecord
     unsynced: bool = False
     mlflow_run: str | None = None
 
-    def headline(self) -> dict[str, Any]:
+    @property
+    def question(self) -> QuestionRecord:
+        assert self.type == "ask"
+        return cast(QuestionRecord, self.record)
+
+    @property
+    def experiment(self) -> ExperimentRecord:
+        assert self.type == "experiment"
+        return cast(ExperimentRecord, self.record)
+
+    def headline(self) -> Headline:
         """A few words on it, for a list of runs."""
-        record = self.record
         if self.type == "ask":
+            asked = self.question
             graph, question, answer = (
-                record["graph"]["name"],
-                record["task"]["question"],
-                record["result"]["answer"],
+                asked["graph"]["name"],
+                asked["task"]["question"],
+                asked["result"]["answer"],
             )
         else:
-            graph, question, answer = (
-                ", ".join(dict.fromkeys(a["name"] for a in record["arms"])),
-                record["name"],
-                None,
-            )
+            names = dict.fromkeys(arm["name"] for arm in self.experiment["arms"])
+            graph, question, answer = ", ".join(names), self.experiment["name"], None
         return {"type": self.type, "graph": graph, "question": question, "answer": answer}

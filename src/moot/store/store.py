@@ -8,6 +8,7 @@ import socket
 import weakref
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import fields
 from functools import partial
 from importlib import import_module
@@ -19,8 +20,9 @@ from filelock import FileLock
 from sqlalchemy import Select, select
 from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_delay, wait_exponential
 
+from moot.core.json import JsonObject
 from moot.errors import InputError
-from moot.store.connection import CONNECTIONS, Database, StoreAway
+from moot.store.connection import CONNECTIONS, LOCK_SECONDS, Database, StoreAway, StoreLocked
 from moot.store.migrations import prepare
 from moot.store.runs import StoredRun
 from moot.store.schema import parts, runs
@@ -43,9 +45,9 @@ class Store:
         """`patience` is how many seconds `do` waits for a full disk or a database that is away."""
         self.home, self._patience, self._warned = home, patience, False
         self._database = database = Database(home)
-        weakref.finalize(self, database.engine.dispose)
+        weakref.finalize(self, database.dispose)
         self.shared, self._connect = database.shared, database.connect
-        self._threads = ThreadPoolExecutor(CONNECTIONS, "moot-store") if self.shared else None
+        self._threads = ThreadPoolExecutor(CONNECTIONS, "moot-store")
         place = f"{socket.gethostname()}:{home}".encode(errors="replace")
         self._origin = hashlib.sha256(place).hexdigest() if self.shared else None
         self._insert = insert = import_module(f"sqlalchemy.dialects.{database.engine.name}").insert
@@ -62,13 +64,30 @@ class Store:
                 f"Cannot keep runs in {home}: {error.strerror}. Set MOOT_HOME to a folder that you can write."
             ) from None
 
+    async def _when_unlocked(self, work: Callable[[], T]) -> T:
+        """SQLite answers sooner than a thread could be handed the work, so only the waiting is kept off the loop."""
+        with suppress(StoreLocked):
+            return self._database.without_waiting(work)
+        again = AsyncRetrying(
+            retry=retry_if_exception_type(StoreLocked),
+            stop=stop_after_delay(LOCK_SECONDS),
+            wait=wait_exponential(0.002, max=0.25),
+            reraise=True,
+        )
+
+        async def attempt() -> T:
+            return self._database.without_waiting(work)
+
+        return await again(attempt)
+
     async def do(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-        """Run one of the methods below from the event loop, which a network's round trip must not block."""
+        """Run one of the methods below from the event loop, which neither a round trip nor a lock may block."""
+        bound = partial(work, *args, **kwargs)
 
         async def once() -> T:
-            if self._threads is None:
-                return work(*args, **kwargs)
-            return await asyncio.wrap_future(self._threads.submit(partial(work, *args, **kwargs)))
+            if self.shared:
+                return await asyncio.wrap_future(self._threads.submit(bound))
+            return await self._when_unlocked(bound)
 
         try:
             return await once()
@@ -88,11 +107,11 @@ class Store:
             self._patience = 0  # or each step of winding the run up would wait as long again
             raise
 
-    def get_call(self, key: str) -> dict[str, Any] | None:
+    def get_call(self, key: str) -> JsonObject | None:
         text, _ = self._database.execute("SELECT CAST(reply AS TEXT) FROM calls WHERE key = ?", key)
         return json.loads(text) if text else None
 
-    def put_call(self, key: str, reply: dict[str, Any]) -> dict[str, Any]:
+    def put_call(self, key: str, reply: JsonObject) -> JsonObject:
         """Gives what is stored: if another process got there first, its reply stands for both."""
         statement = "INSERT INTO calls (key, reply) VALUES (?, ?) ON CONFLICT DO NOTHING"
         _, added = self._database.execute(statement, key, json.dumps(reply))
@@ -131,11 +150,22 @@ class Store:
 
     def put_run(self, run: StoredRun) -> None:
         row = {**vars(run), "origin": self._origin}
-        changes = {name: row[name] for name in ("status", "record", "unsynced")}
+        changes = {name: row[name] for name in ("status", "record", "unsynced", "origin")}
         with self._connect() as connection:
             connection.execute(
                 self._insert(runs).values(row).on_conflict_do_update(index_elements=["id"], set_=changes)
             )
+
+    def claim(self, run_id: str) -> bool:
+        """Take a run that waits for a person. Of several processes that try at once, one gets it."""
+        taken = runs.update().where(runs.c.id == run_id, runs.c.status == "waiting").values(status="running")
+        with self._connect() as connection:
+            return connection.execute(taken).rowcount == 1
+
+    def find_run(self, run_id: str) -> StoredRun | None:
+        with self._connect() as connection:
+            row = connection.execute(_RUNS.where(runs.c.id == run_id)).first()
+        return StoredRun(*row) if row else None
 
     def runs(self, limit: int, prefix: str = "", type: str | None = None) -> list[StoredRun]:
         """The newest runs whose id starts with the prefix."""

@@ -4,10 +4,11 @@ from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from pydantic import Field
 
+from moot.core.json import JsonObject
 from moot.workspace import Strict
 
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ class Evidence:
     output: str | None = None  # a bare result, to compare with an answer
     replacement: str | None = None  # the input, mended
     broken: bool = False  # the tool itself failed, so this says nothing of the input and is not stored
-    data: dict[str, Any] = field(default_factory=dict)
+    data: JsonObject = field(default_factory=dict)
 
 
 class Tool(Strict):

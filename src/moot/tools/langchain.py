@@ -143,7 +143,7 @@ class LangChainTool(_RunnableTool):
     """A LangChain tool, retriever or Runnable, by its import path."""
 
     path: str = Field(alias="import", description="package.module:name")
-    args: dict[str, Any] = Field(default_factory=dict, description="For a class or a factory.")
+    args: dict[str, object] = Field(default_factory=dict, description="For a class or a factory.")
 
     def check(self, around: ToolContext) -> None:
         from langchain_core.runnables import Runnable

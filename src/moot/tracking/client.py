@@ -12,6 +12,8 @@ from mlflow import MlflowClient
 from mlflow.entities import Metric, Param
 from mlflow.tracing.client import TracingClient
 
+from moot.core.json import JsonObject
+from moot.core.records import GraphRecord
 from moot.store import Store, StoredRun
 from moot.workspace.mlflow import REGISTRY, local_uri, prepared_uri
 
@@ -23,10 +25,10 @@ def _name(key: str) -> str:
     return re.sub(r"[^\w\-. /]", "_", key)
 
 
-def graph_files(graph: Mapping[str, Any]) -> dict[str, str]:
+def graph_files(graph: GraphRecord) -> dict[str, str]:
     """The files that decided what a graph sent."""
     return {
-        "graph.yaml": graph["source"],
+        **({"graph.yaml": graph["source"]} if graph["source"] else {}),
         **{f"graphs/{name}.yaml": text for name, text in graph["graphs"].items()},
         **{f"prompts/{_name(name).replace('..', '_')}.md": text for name, text in graph["prompts"].items()},
         **{f"agents/{name}.json": json.dumps(agent, indent=2) for name, agent in graph["agents"].items()},
@@ -61,7 +63,7 @@ class Client:
     def end(self, run_id: str, run: StoredRun, seconds: float) -> None:
         self.mlflow.set_terminated(run_id, _STATUS[run.status], int((run.started + seconds) * 1000))
 
-    def log(self, run_id: str, run: StoredRun, params: Mapping[str, Any], metrics: Mapping[str, Any]) -> None:
+    def log(self, run_id: str, run: StoredRun, params: JsonObject, metrics: Mapping[str, Any]) -> None:
         """A metric that is a list gets a step for each value. Long params stand whole in the artifacts."""
         self.mlflow.log_batch(
             run_id,

@@ -1,9 +1,10 @@
 """A stored experiment as an MLflow parent run with a child for each graph."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
+from moot.core.json import JsonObject
 from moot.core.result import is_simulated
 from moot.store import StoredRun
 from moot.store.places import attempts_part, report_folder, rows_part
@@ -37,14 +38,14 @@ def _numbers(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str,
             yield prefix + name, value
 
 
-def _table(rows: list[Mapping[str, Any]], columns: tuple[str, ...]) -> dict[str, list[Any]]:
+def _table(rows: Sequence[JsonObject], columns: tuple[str, ...]) -> dict[str, list[Any]]:
     return {column: [row[column] for row in rows] for column in columns}
 
 
 def _export_arm(client: Client, run: StoredRun, parent: str, number: int) -> None:
-    record, summary = run.record, run.record["summary"]
+    record, summary = run.experiment, run.experiment["summary"]
     arm, graph = record["arms"][number], summary["graphs"][number]
-    verdict = (graph["versus_vote"] or {}).get("verdict")
+    verdict = graph["versus_vote"]["verdict"] if graph["versus_vote"] else None
     simulated = any(map(is_simulated, graph["models"]))
     name = graph["name"] + " (oracle)" * graph["oracle"] + " (simulated)" * simulated
     child = client.start(
@@ -60,7 +61,7 @@ def _export_arm(client: Client, run: StoredRun, parent: str, number: int) -> Non
     }
     metrics: dict[str, Any] = dict(_numbers(graph))
     for key in ("accuracy", "agent_accuracy", "agreement"):
-        metrics[f"round_{key}"] = [round_[key] for round_ in graph["rounds"]]
+        metrics[f"round_{key}"] = [round_.get(key) for round_ in graph["rounds"]]
     client.log(child, run, params, metrics)
     client.upload(child, graph_files(arm["graph"]))
     client.register_prompts(child, arm["graph"]["prompts"])
@@ -73,7 +74,7 @@ def _export_arm(client: Client, run: StoredRun, parent: str, number: int) -> Non
 
 
 def export_experiment(client: Client, run: StoredRun) -> str:
-    record, summary = run.record, run.record["summary"]
+    record, summary = run.experiment, run.experiment["summary"]
     note = "\n\n".join(graph["sentence"] for graph in summary["graphs"])
     parent = client.start(
         run, record["name"] + " (simulated)" * summary["simulated"], {"mlflow.note.content": note}

@@ -2,28 +2,30 @@
 
 import json
 
+from moot.core.json import JsonObject
 from moot.store import StoredRun
 from moot.tracking.client import Client, graph_files
 from moot.tracking.traces import log_trace
 
 
 def export_question(client: Client, run: StoredRun) -> str:
-    record = run.record
+    record = run.question
     result, graph, task = record["result"], record["graph"], record["task"]
     run_id = client.start(
         run, graph["name"], {"moot.answer": result["answer"], "moot.stop_reason": result["stop_reason"]}
     )
+    fields: JsonObject = result
     params = {
         **record["options"],
         **graph["params"],
-        **{name: result[name] for name in ("graph", "kind", "seed")},
-        **{name: result[name] or None for name in ("oracle", "simulated")},
+        **{name: fields[name] for name in ("graph", "kind", "seed")},
+        **{name: fields[name] or None for name in ("oracle", "simulated")},
         "question": task["question"],
         "model": ", ".join(sorted({turn["model"] for turn in result["turns"] if turn["model"]})),
     }
     votes = list(result["votes"].values())
     metrics = {
-        **{name: result[name] for name in ("calls", "failed", "unanswered", "seconds")},
+        **{name: fields[name] for name in ("calls", "failed", "unanswered", "seconds")},
         **{f"{name}_tokens": count for name, count in result["tokens"].items()},
         **{f"spent_{name}": count for name, count in result["spent"].items()},
         "changes_of_mind": len(result["changes"]),

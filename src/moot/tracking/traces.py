@@ -12,8 +12,10 @@ from mlflow.tracing.client import TracingClient
 from mlflow.tracing.constant import SpanAttributeKey as Key
 from mlflow.tracing.constant import TraceMetadataKey, TraceTagKey
 
-from moot.core.state import Turn, Usage
+from moot.core.messages import Usage, reply_fields
+from moot.core.records import Attempt, CallSpan
 from moot.core.transcript import Transcript
+from moot.core.turns import Turn
 
 _PREVIEW = 1000
 
@@ -59,30 +61,28 @@ class _Spans:
         return span_id
 
 
-def _call_values(turn: Turn, call: Mapping[str, Any], transcript: Transcript) -> dict[str, Any]:
+def _call_values(turn: Turn, call: CallSpan, transcript: Transcript) -> dict[str, Any]:
     earlier = transcript.conversation(transcript[turn["follows"]]) if turn["follows"] else []
     # After a repair, the turn's messages hold the first call's reply.
     sent, later = turn["messages"][: call["messages"]], turn["messages"][call["messages"] :]
-    reply = later[0]["content"] if later else turn["text"]
+    reply = later[0] if later else {"role": "assistant", "content": turn["text"], **reply_fields(turn)}
     return {
         Key.SPAN_TYPE: "CHAT_MODEL",
         Key.INPUTS: {"model": turn["model"], "messages": [*earlier, *sent]},
-        Key.OUTPUTS: {"choices": [{"index": 0, "message": {"role": "assistant", "content": reply}}]},
+        Key.OUTPUTS: {"choices": [{"index": 0, "message": reply}]},
         Key.MESSAGE_FORMAT: "openai",
         Key.MODEL: turn["model"],
         Key.CHAT_USAGE: _tokens(call["usage"]),
         "from_store": call["stored"],
-        **{name: turn[name] for name in ("answer", "round", "shown", "flags")},
+        **{name: turn.get(name) for name in ("answer", "round", "shown", "flags")},
     }
 
 
-def log_trace(
-    client: TracingClient, experiment: str, run_id: str, started: float, record: Mapping[str, Any]
-) -> None:
+def log_trace(client: TracingClient, experiment: str, run_id: str, started: float, record: Attempt) -> None:
     result, task = record["result"], record["task"]
     transcript, spans = Transcript(result["turns"]), _Spans()
     error = "; ".join(result["warnings"]) if result["stop_reason"] == "failed" else None
-    outputs = {name: result[name] for name in ("answer", "votes", "stop_reason", "text")}
+    outputs = {name: result.get(name) for name in ("answer", "votes", "stop_reason", "text")}
     whole = {"start": started, "end": started + result["seconds"]}
     root = spans.add(
         result["graph"], None, whole, error, {Key.SPAN_TYPE: "AGENT", Key.INPUTS: task, Key.OUTPUTS: outputs}

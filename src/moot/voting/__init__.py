@@ -1,6 +1,17 @@
-"""Tallying votes, and deciding when there are enough."""
+"""Counting weighted ballots, and deciding when there are enough."""
 
+from moot.voting.similarity import Similarity, centrality, overlap
 from moot.voting.stopping import Stopping, StopRule
-from moot.voting.tally import Tally, central, group, overlap, plurality
+from moot.voting.tally import Ballot, Tally, group, plurality
 
-__all__ = ["StopRule", "Stopping", "Tally", "central", "group", "overlap", "plurality"]
+__all__ = [
+    "Ballot",
+    "Similarity",
+    "StopRule",
+    "Stopping",
+    "Tally",
+    "centrality",
+    "group",
+    "overlap",
+    "plurality",
+]

@@ -10,6 +10,7 @@ from ruamel.yaml.comments import TaggedScalar
 from ruamel.yaml.composer import MaxDepthExceededError
 from ruamel.yaml.scalarbool import ScalarBoolean
 
+from moot.core.json import JsonObject
 from moot.errors import FileError, InputError, Problem
 from moot.workspace.expansion import MAX_CHARACTERS, MAX_VALUES, CountingComposer, TooLarge
 from moot.workspace.validation import Model, Place, explain
@@ -54,7 +55,7 @@ class Document:
         self.text, self.file = text, file
         check_length(file, len(text))
         self._tree = self._parse()
-        self.data: dict[str, Any] = {} if self._tree is None else self._plain(self._tree, 0)
+        self.data: dict[str, object] = {} if self._tree is None else self._plain(self._tree, 0)
         if not isinstance(self.data, dict):
             raise self.error((), "expected lines of `key: value`, starting with `version: 1`.")
         if str(version := self.data.pop("version", FORMAT_VERSION)) not in ("1", "1.0"):
@@ -136,7 +137,7 @@ class Document:
     def error(self, place: Place, message: str) -> FileError:
         return FileError(self.problem(place, message))
 
-    def validate(self, model: type[Model], data: dict[str, Any] | None = None, at: Place = ()) -> Model:
+    def validate(self, model: type[Model], data: JsonObject | None = None, at: Place = ()) -> Model:
         """The whole file, or the part `at` a place, as settings. A key left empty takes its default."""
         given = {
             key: value for key, value in (self.data if data is None else data).items() if value is not None

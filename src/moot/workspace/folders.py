@@ -3,8 +3,9 @@
 import copy
 import os
 import shutil
-from collections.abc import Mapping
-from contextlib import suppress
+import tempfile
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -44,13 +45,14 @@ def built_in(folder: str, name: str) -> Path:
 
 
 class Workspace:
-    def __init__(self, root: str | os.PathLike[str] | None = None) -> None:
+    def __init__(self, root: str | os.PathLike[str] | None = None, seated: Collection[str] = ()) -> None:
+        """`seated` names the agents that were passed as objects, and need no file."""
         self.root = typed_path(root or os.environ.get("MOOT_WORKSPACE") or ".").resolve()
         if not self.root.is_dir():
             raise InputError(
                 f"The workspace {self.root} is not a folder. Make it with `moot init {self.root}`."
             )
-        self.seated: set[str] = set()  # agents that were passed as objects, and need no file
+        self.seated = frozenset(seated)
         self.swaps: dict[str, str] = {}
         self._files: dict[str, dict[str, Path]] = {}
 
@@ -61,6 +63,29 @@ class Workspace:
         variant = copy.copy(self)
         variant.swaps = dict(swaps)
         return variant
+
+    @contextmanager
+    def overlaid(self, texts: Mapping[str, Mapping[str, str]]) -> Iterator["Workspace"]:
+        """The same workspace, in which these texts, by folder and name, stand in for its files."""
+        variant = copy.copy(self)
+        variant._files = {folder: dict(self.files(folder)) for folder in texts}
+        with tempfile.TemporaryDirectory() as scratch:
+            for folder, named in texts.items():
+                for number, (name, text) in enumerate(named.items()):
+                    # The name may come from anyone, so it is no part of the path.
+                    variant._files[folder][name] = path = Path(
+                        scratch, f"{folder}-{number}{FOLDERS[folder][-1]}"
+                    )
+                    path.write_text(text, encoding="utf-8", newline="")
+            try:
+                yield variant
+            except InputError as error:
+                message = str(error)
+                for folder, named in texts.items():
+                    for name in named:
+                        path = variant._files[folder][name]
+                        message = message.replace(str(path), f"{folder}/{name}{path.suffix}")
+                raise InputError(message) from None
 
     @property
     def home(self) -> Path:

@@ -1,7 +1,7 @@
 """Prompt templates: Markdown with Jinja, rendered in Jinja's sandbox."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import count
@@ -9,6 +9,7 @@ from typing import Any
 
 from jinja2 import Template, TemplateAssertionError, TemplateSyntaxError, meta, nodes
 
+from moot.core.json import JsonObject
 from moot.errors import FileError, InputError, Problem, suggest
 from moot.workspace.documents import Document, check_length, read_text
 from moot.workspace.folders import Workspace
@@ -51,11 +52,11 @@ class Prompts:
         self._templates: dict[str, Template] = {}
         self._environment = MeteredSandbox(self.sources)
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> JsonObject:
         """For a cluster's workers. Compiled templates cannot be pickled, and are made again there."""
         return {**vars(self), "_templates": {}, "_environment": None}
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
+    def __setstate__(self, state: Any) -> None:
         vars(self).update(state, _environment=MeteredSandbox(state["sources"]))
 
     def add(self, name: str, source: str, file: str, first_line: int) -> None:
@@ -64,7 +65,7 @@ class Prompts:
 
     def _read(self, name: str) -> None:
         source = self._workspace.swaps.get(name, name)
-        if source.startswith(REGISTRY):
+        if source.startswith(REGISTRY) and source not in self._workspace.files("prompts"):
             text = registered_prompt(source, self._workspace.home)
             check_length(source, len(text))
             self.add(name, text, source, 1)
@@ -120,7 +121,7 @@ class Prompts:
                 )
             self._check(included, {*variables, *outline.assigned}, (*within, name), includes)
 
-    def render(self, name: str, variables: Mapping[str, Any]) -> str:
+    def render(self, name: str, variables: JsonObject) -> str:
         try:
             if name not in self._templates:
                 self._templates[name] = self._environment.get_template(name)

@@ -17,6 +17,8 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from jinja2.utils import Namespace
 from jinja2.visitor import NodeTransformer
 
+from moot.core.json import JsonObject
+
 MAX_WORK = 2_000_000  # in characters
 MAX_GROWTH = 10  # more work for each character of the variables
 MAX_DIGITS = 100
@@ -205,7 +207,7 @@ class MeteredSandbox(ImmutableSandboxedEnvironment):
         return isinstance(owner, Macro | LoopContext) or obj in self.globals.values()
 
 
-def fill(template: Template, variables: Mapping[str, Any]) -> str:
+def fill(template: Template, variables: JsonObject) -> str:
     token = _meter.set(_Meter(variables))
     try:
         return template.render(variables)

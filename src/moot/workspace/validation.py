@@ -5,6 +5,7 @@ from typing import Any, Literal, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
+from moot.core.json import JsonObject
 from moot.errors import InputError, suggest
 
 MAX_PROBLEMS = 50
@@ -70,9 +71,9 @@ def explain(error: ValidationError, model: type[BaseModel]) -> list[tuple[Place,
     return found
 
 
-def validated(model: type[Model], given: dict[str, Any]) -> Model:
+def validated(model: type[Model], given: JsonObject) -> Model:
     """Settings that came from flags or arguments, and so have no file or line."""
     try:
-        return model.model_validate(given)
+        return model.model_validate(dict(given))
     except ValidationError as error:
         raise InputError(" ".join(f"The option {text}" for _, text in explain(error, model))) from None

@@ -10,14 +10,14 @@ import { schemaOfParam } from "./schema";
 import { TextBox } from "./TextBox";
 import { asMapping } from "./yamlEdit";
 
-const FIELDS: Record<string, Schema> = {
+const fields = (kinds: string[]): Record<string, Schema> => ({
   description: { type: "string", format: "long" },
   kind: {
-    enum: ["auto", "number", "choice", "math", "short", "text", "code"],
+    enum: kinds,
     default: "auto",
     description: "How answers are read when the question does not say.",
   },
-};
+});
 
 export function GraphForm({ library }: { library: Library }) {
   const graph = useDrafts((state) => state.graph);
@@ -31,7 +31,7 @@ export function GraphForm({ library }: { library: Library }) {
     <>
       <section>
         <h3>This graph</h3>
-        {Object.entries(FIELDS).map(([name, schema]) => (
+        {Object.entries(fields(library.answer_kinds)).map(([name, schema]) => (
           <Field
             key={name}
             name={name}

@@ -1,7 +1,6 @@
 import type { ChangeEvent } from "react";
+import { useLibrary } from "../shared/library";
 import type { Form } from "./form";
-
-const KINDS = ["auto", "number", "choice", "math", "short", "text", "code"];
 
 interface Props {
   form: Form;
@@ -10,6 +9,7 @@ interface Props {
 }
 
 export function RunOptions({ form, needsGold, onChange }: Props) {
+  const kinds = useLibrary((state) => state.library?.answer_kinds) ?? [form.kind];
   const bind = (field: keyof Form) => ({
     className: "input",
     value: form[field],
@@ -20,7 +20,7 @@ export function RunOptions({ form, needsGold, onChange }: Props) {
       <label>
         Answer kind
         <select {...bind("kind")}>
-          {KINDS.map((kind) => (
+          {kinds.map((kind) => (
             <option key={kind}>{kind}</option>
           ))}
         </select>

@@ -2,7 +2,7 @@
 
 export type Folder = "graphs" | "agents" | "prompts" | "experiments";
 export type Origin = "built-in" | "edited" | "own";
-export type AnswerKind = "auto" | "number" | "choice" | "math" | "short" | "text" | "code";
+export type AnswerKind = string;
 export type Calls = { least: number; most: number };
 
 /** A JSON Schema. `format` is agent, prompt, node, tool or graph for a field that names one. */
@@ -53,6 +53,7 @@ export interface Library {
   experiments: Entry[];
   data: { name: string; description: string }[];
   kinds: NodeKind[];
+  answer_kinds: AnswerKind[];
   agent_schema: Schema;
 }
 
@@ -105,7 +106,7 @@ export interface Task {
 export type Message = { role: string; content: string };
 export type Usage = { prompt: number | null; completion: number | null; cached: number | null };
 
-/** See src/moot/state.py. A node within a graph node is named `outer/inner`. */
+/** See src/moot/core/turns.py. A node within a graph node is named `outer/inner`. */
 export interface Turn {
   id: string;
   node: string;

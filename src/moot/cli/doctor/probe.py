@@ -8,8 +8,9 @@ import httpx
 from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential
 
 from moot.core import loop
-from moot.core.calls import Call, Reply, Request
-from moot.core.state import Message
+from moot.core.calls import Reply, Request
+from moot.core.json import JsonObject
+from moot.core.messages import Message
 from moot.models.backends.base import TransientError
 from moot.models.backends.server import Server
 
@@ -26,21 +27,22 @@ class Probe:
         return frozenset(entry.partition(":")[0] for entry in (quirks.refused if quirks else ()))
 
     def ask(
-        self, question: str, limit: int, system: str | None = None, schema: dict[str, Any] | None = None
+        self, question: str, limit: int, system: str | None = None, schema: JsonObject | None = None
     ) -> Reply:
         """Each request has a seed of its own."""
         messages: list[Message] = [{"role": "user", "content": question}]
         if system:
             messages.insert(0, {"role": "system", "content": system})
-        request = Request(messages, self.temperature, 1.0, limit, schema=schema)
-        call = Call(self.model, request, request.fingerprint(self.model, 0), secrets.randbits(32), 0)
+        request = Request(
+            self.model, messages, self.temperature, 1.0, limit, schema=schema, run_seed=secrets.randbits(32)
+        )
         retrying = Retrying(
             retry=retry_if_exception_type(TransientError),
             stop=stop_after_attempt(min(self._server.limits.retries, 2) + 1),
             wait=wait_exponential(0.5),
             reraise=True,
         )
-        return retrying(lambda: loop.wait(self._server.send(call)))
+        return retrying(lambda: loop.wait(self._server.send(request)))
 
     def page(self, url: str, body: dict[str, str] | None = None) -> Any:
         """The JSON at one of the server's own addresses, or None."""

@@ -14,7 +14,7 @@ from moot.workspace import Document, Workspace
 
 @contextmanager
 def sole_server(workspace: Workspace) -> Iterator[None]:
-    """A second lender would take the first one's entry for the user's, and put it back."""
+    """A second one would take the first one's entry for the user's, and put it back."""
     try:
         workspace.home.mkdir(parents=True, exist_ok=True)
         held = FileLock(workspace.home / "endpoint.lock").acquire(blocking=False)
@@ -64,12 +64,13 @@ def registered_endpoint(workspace: Workspace, name: str, endpoint: dict[str, str
     path = workspace.root / "moot.yaml"
     original = path.read_bytes() if path.exists() else None
     document = Document.read(path) if original else Document("", str(path))
-    own = (document.data.get("endpoints") or {}).get(name) or {}
+    endpoints: Any = document.data.get("endpoints") or {}
+    own = endpoints.get(name) or {}
     limits = {key: own[key] for key in ("concurrency", "timeout", "retries") if key in own}
     # The workspace's `model` comes before an endpoint's, so it has to follow.
     model = endpoint["model"] if document.data.get("model") else None
-    lent = {"endpoint": name, "model": model, "entry": {**endpoint, **limits}}
-    text, before = _edit(document.text, name, lent)
+    added = {"endpoint": name, "model": model, "entry": {**endpoint, **limits}}
+    text, before = _edit(document.text, name, added)
     try:
         path.write_bytes(text.encode())
     except OSError as error:
@@ -79,7 +80,7 @@ def registered_endpoint(workspace: Workspace, name: str, endpoint: dict[str, str
     finally:
         if path.exists() and path.read_bytes() != text.encode():
             # The user has edited it since, and those edits stay.
-            path.write_bytes(_edit(Document.read(path).text, name, before, only_if=lent)[0].encode())
+            path.write_bytes(_edit(Document.read(path).text, name, before, only_if=added)[0].encode())
         elif original is None:
             path.unlink(missing_ok=True)
         else:

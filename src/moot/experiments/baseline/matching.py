@@ -4,12 +4,9 @@ import math
 from collections.abc import Sequence
 from itertools import accumulate
 from statistics import fmean
-from typing import Literal
 
-from moot.core.summary import Versus
-from moot.experiments.analysis.statistics import paired
-
-MatchedBy = Literal["tokens", "calls", "price", "openings", "unmatched"]
+from moot.core.summary import MatchedBy, Versus
+from moot.experiments.statistics import paired
 
 _RIVALS: dict[MatchedBy, str] = {
     "tokens": "a {size}-sample vote of about the same tokens",
@@ -21,14 +18,14 @@ _RIVALS: dict[MatchedBy, str] = {
 _RIGHT_OR_WRONG = (None, "equivalence", "tests")
 
 
-def vote_size(cost: float, slot_costs: Sequence[float], cap: int) -> tuple[int, bool]:
+def vote_size(cost: float, sample_costs: Sequence[float], cap: int) -> tuple[int, bool]:
     """The size of the vote whose cost is nearest to `cost`, and whether `cap` cut it.
 
-    Samples beyond `slot_costs` cost their mean. A tie goes to the larger vote, so it never flatters the graph.
+    Samples beyond `sample_costs` cost their mean. A tie goes to the larger vote, so it never flatters the graph.
     """
-    totals = list(accumulate(slot_costs))
+    totals = list(accumulate(sample_costs))
     by_size = dict(enumerate(totals, 1))
-    if (mean := fmean(slot_costs)) > 0 and cost > totals[-1]:
+    if (mean := fmean(sample_costs)) > 0 and cost > totals[-1]:
         extra = math.floor((cost - totals[-1]) / mean + 0.5)
         by_size[len(totals) + extra] = totals[-1] + extra * mean
     # Among sizes of one cost the smallest wins, or free samples would make the size depend on the pool's.

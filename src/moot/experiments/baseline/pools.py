@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from moot.core.state import Turn
 from moot.core.summary import Point
-from moot.experiments.analysis.statistics import mean_of
+from moot.core.turns import Turn
 from moot.experiments.costs import Cost
 from moot.experiments.data.items import Item
 from moot.experiments.scoring.grading import Grader
+from moot.experiments.statistics import mean_of
 
 CURVE = (1, 2, 3, 5, 7, 10, 15, 20, 30, 40, 60, 100, 200)
 
@@ -42,7 +42,7 @@ class Votes:
 async def hold_votes(
     grader: Grader, item: Item, samples: list[Turn], sizes: Iterable[int]
 ) -> dict[int, Outcome]:
-    """A vote of k is over slots 0 to k-1, the very samples that a graph with the same opening began from."""
+    """A vote of k is over samples 0 to k-1, the very samples that a graph with the same opening began from."""
     grader.reread(item, samples, grader.kind)
     score_of, outcomes = grader.remembering(item), {}
     for size in sizes:

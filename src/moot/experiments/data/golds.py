@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 
-from moot.answers import Kind, extract
+from moot.answers import extract
+from moot.core.task import Kind
 from moot.errors import InputError
 from moot.experiments.data.choices import gold_letter, likeliest_ways, readings
 from moot.experiments.data.numbers import decimal_marks, gold_number, is_number

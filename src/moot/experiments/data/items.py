@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from moot.answers import Kind
+from moot.core.task import Kind
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from moot.answers import Kind
+from moot.core.task import Kind
 from moot.errors import InputError
 from moot.experiments.data.choices import read_choices
 from moot.experiments.data.columns import Columns

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import islice, zip_longest
 from pathlib import Path
 
-from moot.answers import Kind
+from moot.core.task import Kind
 from moot.errors import InputError, suggest
 from moot.experiments.data.arithmetics import arithmetic_rows
 from moot.experiments.data.columns import Columns, find_columns, wanted_names

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from moot.answers import Kind
+from moot.core.task import Kind
 from moot.experiments.data import layouts
 from moot.experiments.data.rows import Row
 

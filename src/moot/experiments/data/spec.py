@@ -4,10 +4,10 @@ from typing import Literal, Self
 
 from pydantic import Field, field_validator
 
-from moot.answers import Kind
 from moot.errors import suggest
 from moot.experiments.data.columns import USUAL_NAMES
 from moot.experiments.data.sources import SOURCES
+from moot.spec.tasks import KindName
 from moot.workspace.validation import Strict
 
 
@@ -15,7 +15,7 @@ class DataSpec(Strict):
     source: str = Field(description="A file, or the name of a built-in source.")
     file: str | None = Field(None, description="For a built-in source: a local copy in the upstream layout.")
     name: str | None = Field(None, description="What results call it.")
-    kind: Kind = "auto"
+    kind: KindName = "auto"
     limit: int | None = Field(None, ge=1, description="Use only the first questions.")
     columns: dict[str, str] = Field({}, description="Field to the file's column. An empty name means none.")
     instruction: str | None = Field(None, description="Put before each question.")

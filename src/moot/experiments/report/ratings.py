@@ -13,10 +13,10 @@ from typing import NamedTuple, TypedDict
 
 from moot.core.summary import Row
 from moot.errors import InputError
-from moot.experiments.analysis.statistics import mean_interval
 from moot.experiments.data import table_rows
 from moot.experiments.data.rows import BadRows
 from moot.experiments.report.text import is_formula, writable, write_csv
+from moot.experiments.statistics import mean_interval
 
 ID, RATING, ERROR = "id", "rating (1-5)", "ambiguity error (yes/no)"
 HEADER = [ID, "question", "reference", "answer", RATING, ERROR]

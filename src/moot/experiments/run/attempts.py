@@ -1,28 +1,16 @@
-"""One graph's try at one question, as it is run and as it is stored."""
+"""One graph's try at one question."""
 
-import time
 from collections.abc import Awaitable, Callable
-from typing import Any, TypedDict
 
-from moot.answers import Kind
-from moot.core.state import Task
-from moot.engine.compiler import Graph, first_state
+from moot.core.records import Attempt
+from moot.core.task import Kind
+from moot.engine.compiler import Graph
 from moot.engine.gold import Gold
-from moot.engine.results import summarize
-from moot.engine.session import SESSION, Halted, Session
+from moot.engine.run_context import Halted, RunContext
 from moot.errors import MootError
 from moot.experiments.data.items import Item
-from moot.spec import GraphSpec
 
-
-class Attempt(TypedDict):
-    """It has the keys of an `ask` run's record, so the same code shows it and traces it."""
-
-    task: Task
-    started: float
-    result: dict[str, Any]
-    node_spans: list[dict[str, Any]]
-    call_spans: list[dict[str, Any]]
+IsRight = Callable[[str], Awaitable[bool]]
 
 
 def finished(attempt: Attempt) -> bool:
@@ -30,28 +18,20 @@ def finished(attempt: Attempt) -> bool:
 
 
 async def attempt(
-    graph: Graph,
-    spec: GraphSpec,
-    kind: Kind,
-    item: Item,
-    session: Session,
-    is_right: Callable[[str], Awaitable[bool]],
+    graph: Graph, run: RunContext, kind: Kind, item: Item, is_right: IsRight
 ) -> tuple[Attempt, MootError | None]:
     """The attempt, and what stopped it if it did not finish."""
-    given = {"question": item.question, "kind": kind, "choices": item.choices, "tests": item.tests}
-    state: Any = first_state(spec, given, session.services.options.seed)
-    session.gold = Gold(item.gold or "", is_right) if item.labelled else None
-    started, cause = time.time(), None
+    task = {"question": item.question, "kind": kind, "choices": item.choices, "tests": item.tests}
+    run.gold, cause = Gold(item.gold or "", is_right) if item.labelled else None, None
     try:
-        state = await graph.ainvoke(state, {"configurable": {SESSION: session}})
+        await graph.ainvoke({"task": task}, context=run, stream_mode=[])  # type: ignore[call-overload]
     except Halted as halt:
-        state, cause = halt.state, halt.cause
-    result = summarize("", spec, state, session, time.time() - started).to_dict()
+        cause = halt.cause
     made = Attempt(
-        task=state["task"],
-        started=started,
-        result=result,
-        node_spans=session.node_spans,
-        call_spans=session.call_spans,
+        task=run.state["task"],
+        started=run.started,
+        result=(await run.summary()).to_dict(),
+        node_spans=run.node_spans,
+        call_spans=run.call_spans,
     )
     return made, cause

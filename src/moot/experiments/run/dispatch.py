@@ -25,8 +25,8 @@ class Dispatcher:
         self._ended = asyncio.Event()
 
     def _room(self) -> int:
-        usual = max(self._limiters.capacity, self._fewest())
-        # Jobs that wait for a tool, or for a call that they share, leave limiters empty.
+        usual = max(self._limiters.limit, self._fewest())
+        # Jobs that wait for a tool, or for a call that they share, leave permits unused.
         starved = not self._limiters.queued and len(self._questions) < 2 * usual
         return min(max(usual - self._running, _TOP_UP * starved), MOST_JOBS - self._running)
 

@@ -1,12 +1,12 @@
-"""What an experiment would cost, found by rehearsing a few questions on the simulated model."""
+"""What an experiment would cost, found by a dry run of a few questions on the simulated model."""
 
 from dataclasses import dataclass
 from typing import TypedDict
 
 from moot.engine.compiler import compile_graph
 from moot.engine.dry_run import DryRun
+from moot.engine.run_context import RunContext
 from moot.engine.services import Services
-from moot.engine.session import Session
 from moot.experiments.baseline.sizing import UNITS, match
 from moot.experiments.costs import Cost
 from moot.experiments.data.items import Dataset
@@ -17,7 +17,7 @@ from moot.models.options import Options
 from moot.spec import GraphSpec
 from moot.workspace import Workspace
 
-REHEARSED = 8
+TRIED = 8
 
 
 class Line(TypedDict):
@@ -42,20 +42,22 @@ async def _never(answer: str) -> bool:
 
 
 @dataclass
-class _Stage:
+class _Trial:
     services: Services
     dataset: Dataset
     distinct: Cost
     seen: set[tuple[int, str]]
 
-    async def rehearse(self, spec: GraphSpec, model: str | None, runs: int) -> Cost:
+    async def try_out(self, spec: GraphSpec, model: str | None, runs: int) -> Cost:
         graph, cost = compile_graph(spec, self.services), Cost(self.distinct.prices)
-        items = self.dataset.items[:: max(1, len(self.dataset.items) // REHEARSED)][:REHEARSED]
+        items = self.dataset.items[:: max(1, len(self.dataset.items) // TRIED)][:TRIED]
         self.distinct.questions = len(items)
         for index, item in enumerate(items):
             for run in range(runs):
-                session = Session(self.services, Budget(), first_slot=run * spec.calls[1], model=model)
-                made, _ = await attempt(graph, spec, self.dataset.kind, item, session, _never)
+                context = RunContext(
+                    spec, self.services, Budget(), first_sample=run * spec.calls[1], model=model
+                )
+                made, _ = await attempt(graph, context, self.dataset.kind, item, _never)
                 turns = made["result"]["turns"]
                 cost.add_question(turns)
                 for turn in turns:
@@ -67,21 +69,21 @@ class _Stage:
 
 
 async def estimate(plan: Plan, workspace: Workspace, options: Options) -> Estimate:
-    options = options.model_copy(update={"reply_tokens": options.reply_tokens or plan.file.reply_tokens})
+    options = options.model_copy(update={"reply_tokens": options.reply_tokens or plan.settings.reply_tokens})
     services = DryRun(workspace, options)
-    stages = [_Stage(services, dataset, Cost(workspace.settings.prices), set()) for dataset in plan.datasets]
-    samples = [await stages[pool.data].rehearse(pool.spec(1), pool.model, 1) for pool in plan.pools]
+    trials = [_Trial(services, dataset, Cost(workspace.settings.prices), set()) for dataset in plan.datasets]
+    samples = [await trials[pool.data].try_out(pool.spec(1), pool.model, 1) for pool in plan.pools]
     sizes = [0] * len(plan.pools)
     lines: list[Line] = []
     for arm in plan.arms:
         dataset = plan.datasets[arm.data]
         cost, runs = (
-            await stages[arm.data].rehearse(arm.spec, arm.model, arm.spec.runs),
+            await trials[arm.data].try_out(arm.spec, arm.model, arm.spec.runs),
             arm.spec.runs * len(dataset.items),
         )
         for unit in UNITS:
             if arm.pool is not None and (
-                size := match(cost, [samples[arm.pool]], unit, plan.file.max_samples)
+                size := match(cost, [samples[arm.pool]], unit, plan.settings.max_samples)
             ):
                 sizes[arm.pool] = max(sizes[arm.pool], size["samples"])
         money = cost.mean("price")
@@ -95,10 +97,10 @@ async def estimate(plan: Plan, workspace: Workspace, options: Options) -> Estima
             }
         )
     for pool, count in zip(plan.pools, sizes, strict=True):
-        await stages[pool.data].rehearse(pool.spec(max(count, 1)), pool.model, 1)
+        await trials[pool.data].try_out(pool.spec(max(count, 1)), pool.model, 1)
 
     def total(unit: str) -> float:
-        return sum((stage.distinct.mean(unit) or 0) * len(stage.dataset.items) for stage in stages)
+        return sum((trial.distinct.mean(unit) or 0) * len(trial.dataset.items) for trial in trials)
 
     return {
         "questions": sum(len(dataset.items) for dataset in plan.datasets),
@@ -106,5 +108,5 @@ async def estimate(plan: Plan, workspace: Workspace, options: Options) -> Estima
         "baseline_samples": max(sizes, default=0),
         "calls": round(total("calls")),
         "tokens": round(total("tokens")),
-        "money": None if any(stage.distinct.money is None for stage in stages) else total("price"),
+        "money": None if any(trial.distinct.money is None for trial in trials) else total("price"),
     }

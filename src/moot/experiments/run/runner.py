@@ -51,8 +51,8 @@ class _Line:
 class Runner:
     """What is drawn depends on the replies alone, never on the order in which they come."""
 
-    def __init__(self, plan: Plan, services: Services, graders: list[Grader]) -> None:
-        self._plan, self._graders, self._limiters = plan, graders, services.gateway.limiters
+    def __init__(self, plan: Plan, services: Services, graders: list[Grader], progress: Progress) -> None:
+        self._plan, self._graders, self._limiters = plan, graders, services.limiters
         prices = services.workspace.settings.prices
         self.ledger, self._forecast = Ledger(plan, prices), Ledger(plan, prices)
         self._counts = [len(dataset.items) for dataset in plan.datasets]
@@ -62,10 +62,11 @@ class Runner:
         self._before_forecast = 0  # jobs that have yet to end
         self._failures_in_a_row = 0
         self._any_finished = False
-        self.batches: list[list[int]] = [[] for _ in plan.pools]  # the first slot of each batch of a pool
-        self.progress = Progress(Cost(prices))
+        self.batches: list[list[int]] = [[] for _ in plan.pools]  # the first sample of each batch of a pool
+        self.progress = progress
         self.troubles: Counter[str] = Counter()
         self.identical = 0
+        self.lost = 0  # questions on which no run of some graph finished
         self.stopped: MootError | None = None
 
     def _arm(self, number: int) -> _Line:
@@ -81,12 +82,12 @@ class Runner:
         pool, first = self._plan.pools[number], self._drawn[number]
         self._drawn[number] = wanted
         self.batches[number].append(first)
-        spec, kind, limiters = (
+        spec, kind, firsts = (
             pool.spec(wanted - first),
             self._plan.datasets[pool.data].kind,
             range(first, first + 1),
         )
-        work = Work(samples_part(number, first), spec, pool.data, kind, pool.model, limiters, only_turns=True)
+        work = Work(samples_part(number, first), spec, pool.data, kind, pool.model, firsts, only_turns=True)
         return _Line(work, lambda ledger, tried: ledger.add_samples(number, first, tried))
 
     def _add(self, lines: list[_Line]) -> None:
@@ -107,7 +108,7 @@ class Runner:
         """How many of a data set's questions the forecast goes by."""
         return self._counts[data] * 9 // 10 if self._counts[data] >= FORECAST_FROM else 0
 
-    def _mind(self, tried: AttemptSummary) -> None:
+    def _watch(self, tried: AttemptSummary) -> None:
         cause = tried.cause
         self._any_finished |= cause is None
         # A refusal that is the question's own comes again in every rerun, which would never get past it.
@@ -128,8 +129,10 @@ class Runner:
     async def _do(self, workers: Workers, line: _Line, job: Job) -> None:
         work, grader, progress = line.work, self._graders[line.work.data], self.progress
         leads = self._before_forecast and job.index < self._leading(work.data)
-        for tried in await workers.do(work, job, partial(grader.is_right, job.item)):
-            self._mind(tried)
+        attempts = await workers.do(work, job, partial(grader.is_right, job.item))
+        self.lost += not (work.only_turns or any(tried.finished for tried in attempts))
+        for tried in attempts:
+            self._watch(tried)
             for ledger in (self.ledger, self._forecast) if leads else (self.ledger,):
                 line.enter(ledger, tried)
             shown = tried.finished and not work.only_turns and grader.main and grader.main.cheap
@@ -157,7 +160,7 @@ class Runner:
         for number in range(len(plan.pools)):
             # The vote of equal calls has at least this many samples, so they go with their question.
             least = max(arm.spec.calls[0] for arm in plan.arms if arm.pool == number)
-            lines.append(self._batch(number, max(1, min(least, plan.file.max_samples))))
+            lines.append(self._batch(number, max(1, min(least, plan.settings.max_samples))))
         self._add(lines)
         self._before_forecast = sum(self._leading(line.work.data) for line in lines)
         await Dispatcher(self._limiters, lambda: workers.fewest_jobs).run(partial(self._take, workers))

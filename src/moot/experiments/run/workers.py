@@ -1,23 +1,21 @@
 """Putting one question through one graph, and storing how it went."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Protocol
 
-from moot.answers import Kind
-from moot.core.state import Turn
+from moot.core.records import Attempt
+from moot.core.task import Kind
+from moot.core.turns import Turn
 from moot.engine.compiler import Graph, compile_graph
 from moot.engine.results import IDENTICAL
+from moot.engine.run_context import RunContext
 from moot.engine.services import Services
-from moot.engine.session import Session
 from moot.errors import MootError
 from moot.experiments.data.items import Item
-from moot.experiments.run.attempts import Attempt, attempt, finished
+from moot.experiments.run.attempts import IsRight, attempt, finished
 from moot.models.limits.budget import Budget
 from moot.spec import GraphSpec
-
-IsRight = Callable[[str], Awaitable[bool]]
 
 
 @dataclass(frozen=True)
@@ -29,7 +27,7 @@ class Work:
     data: int
     kind: Kind
     model: str | None
-    first_slots: range  # one for each independent run
+    first_samples: range  # one for each independent run
     only_turns: bool = False
 
 
@@ -63,7 +61,7 @@ class Workers(Protocol):
 
 def _brief(made: Attempt, cause: MootError | None) -> AttemptSummary:
     result = made["result"]
-    turns: list[Turn] = [{**turn, "text": "", "messages": []} for turn in result["turns"]]  # type: ignore[typeddict-item]
+    turns: list[Turn] = [{**turn, "text": "", "messages": []} for turn in result["turns"]]
     return AttemptSummary(turns, result["answer"], finished(made), IDENTICAL in result["warnings"], cause)
 
 
@@ -79,13 +77,11 @@ class LocalWorker:
         if work.part not in self._graphs:
             self._graphs[work.part] = compile_graph(work.spec, services)
         graph = self._graphs[work.part]
-        sessions = (
-            Session(services, self._budget, first_slot=slot, model=work.model, rank=job.rank)
-            for slot in work.first_slots
+        runs = (
+            RunContext(work.spec, services, self._budget, first_sample=first, model=work.model, rank=job.rank)
+            for first in work.first_samples
         )
-        tried = await asyncio.gather(
-            *(attempt(graph, work.spec, work.kind, job.item, session, is_right) for session in sessions)
-        )
+        tried = await asyncio.gather(*(attempt(graph, run, work.kind, job.item, is_right) for run in runs))
         attempts = [made for made, _ in tried]
         value = attempts[0]["result"]["turns"] if work.only_turns else attempts
         await store.do(store.put_part, self._id, work.part, job.index, value)

@@ -5,7 +5,8 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
-from moot.answers import KINDS, Kind
+from moot.answers import answer_kinds
+from moot.core.task import Kind
 from moot.experiments.data.items import Item
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ class Bench:
 
 
 class Scorer(ABC):
-    kinds: ClassVar[tuple[Kind, ...]] = KINDS
+    kinds: ClassVar[tuple[Kind, ...]] = tuple(answer_kinds())
     binary: ClassVar[bool] = False  # every score is 0 or 1
     cheap: ClassVar[bool] = True  # False if it calls a model, so that only final answers are scored
     needs_label: ClassVar[bool] = True

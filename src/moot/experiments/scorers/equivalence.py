@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from moot.answers import equivalent
+from moot.answers import answer_type
 from moot.core.loop import detached
 from moot.experiments.data.items import Item
 from moot.experiments.scorers.base import Scorer
@@ -14,6 +14,6 @@ class Equivalence(Scorer):
     async def score(self, item: Item, answer: str) -> float | None:
         if item.gold is None:
             return None
-        same = partial(equivalent, answer, item.gold, self.kind)
-        symbolic = self.kind == "math" or (self.kind == "auto" and "\\" in answer + item.gold)
-        return float(await detached(same) if symbolic else same())
+        answers = answer_type(self.kind, item.choices)
+        score = partial(answers.score, answer, item.gold)
+        return await detached(score) if answers.slow else score()

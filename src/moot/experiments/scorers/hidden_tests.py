@@ -4,7 +4,7 @@ import ast
 import re
 from textwrap import dedent, indent
 
-from moot.answers.code import parse
+from moot.answers.reading.code import parse
 from moot.experiments.data.items import Item
 from moot.experiments.scorers.base import Scorer
 

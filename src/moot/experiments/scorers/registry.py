@@ -2,7 +2,7 @@
 
 from importlib.metadata import entry_points
 
-from moot.answers import Kind
+from moot.core.task import Kind
 from moot.errors import InputError, suggest
 from moot.experiments.scorers.base import Bench, Scorer
 from moot.experiments.scorers.equivalence import Equivalence

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from moot.answers import Kind
-from moot.core.state import Turn
+from moot.core.records import Attempt
+from moot.core.task import Kind
 from moot.core.transcript import Transcript
+from moot.core.turns import Turn
 from moot.experiments.data.items import Item
-from moot.experiments.run.attempts import Attempt
-from moot.experiments.scoring.grading import Ballot, Grader, Score
+from moot.experiments.scoring.grading import Grader, Plurality, Score
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class Panel:
     """The agents' positions at one time, and the vote over them."""
 
     turns: list[Turn]
-    ballot: Ballot
+    vote: Plurality
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class ScoredAttempt:
 
     @property
     def agreement(self) -> float | None:
-        return several[-1].ballot.agreement if (several := self.panels_of_several) else None
+        return several[-1].vote.agreement if (several := self.panels_of_several) else None
 
 
 def _stages(transcript: Transcript) -> list[list[Turn]]:
@@ -53,7 +53,7 @@ def _stages(transcript: Transcript) -> list[list[Turn]]:
     return [openings, *(rounds[1:] or [stage for stage in rounds if stage != openings])]
 
 
-async def mark(grader: Grader, item: Item, attempt: Attempt) -> ScoredAttempt:
+async def score_attempt(grader: Grader, item: Item, attempt: Attempt) -> ScoredAttempt:
     result = attempt["result"]
     kind, answer = result["kind"], result["answer"]
     transcript, score_of = Transcript(result["turns"]), grader.remembering(item)
@@ -67,7 +67,7 @@ async def mark(grader: Grader, item: Item, attempt: Attempt) -> ScoredAttempt:
         panels,
         answer,
         score=await score_of(answer),
-        openings_score=await score_of(panels[0].ballot.answer),
+        openings_score=await score_of(panels[0].vote.answer),
         other_scores={other.name: await grader.score(item, answer, other) for other in grader.scorers[1:]},
         score_of=score_of,
     )

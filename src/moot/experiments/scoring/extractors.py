@@ -5,7 +5,8 @@ import re
 from collections.abc import Callable
 from string import ascii_uppercase
 
-from moot.answers import Kind, extract, read_value
+from moot.answers import answer_type, extract, read_value
+from moot.core.task import Kind
 from moot.errors import InputError, suggest
 
 Extractor = Callable[[str, Kind, list[str], bool], str | None]
@@ -20,7 +21,7 @@ def _moot(reply: str, kind: Kind, choices: list[str], truncated: bool) -> str | 
 
 
 def _strict(reply: str, kind: Kind, choices: list[str], truncated: bool) -> str | None:
-    if kind in ("text", "code"):  # these have no answer line
+    if answer_type(kind).long:  # these have no answer line
         return _moot(reply, kind, choices, truncated)
     line = _ANSWER_LINE.fullmatch(reply.strip().rpartition("\n")[2].strip())
     if not line:
@@ -33,7 +34,7 @@ def _strict(reply: str, kind: Kind, choices: list[str], truncated: bool) -> str 
 
 
 def _last(reply: str, kind: Kind, choices: list[str], truncated: bool) -> str | None:
-    if kind in ("text", "code"):
+    if answer_type(kind).long:
         return _moot(reply, kind, choices, truncated)
     if kind == "choice" or (kind == "auto" and choices):
         return next(filter(_letters(choices).__contains__, reversed(_LETTER.findall(reply))), None)

@@ -3,8 +3,8 @@
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
-from moot.answers import Kind
-from moot.core.state import Task, Turn
+from moot.core.task import Kind, Task
+from moot.core.turns import Flag, Turn
 from moot.engine.services import TESTS_TOOL, Services
 from moot.engine.tallying import Tallying
 from moot.experiments.data.items import Item
@@ -18,7 +18,9 @@ Score = Callable[[str | None], Awaitable[float | None]]
 
 
 @dataclass(frozen=True)
-class Ballot:
+class Plurality:
+    """What a vote came to."""
+
     answer: str | None
     agreement: float
 
@@ -45,7 +47,9 @@ class Grader:
             return False
         for turn in turns:
             if turn["type"] == "position" and turn["error"] is None:
-                turn["answer"] = self._extract(turn["text"], kind, item.choices, "truncated" in turn["flags"])
+                turn["answer"] = self._extract(
+                    turn["text"], kind, item.choices, Flag.TRUNCATED in turn["flags"]
+                )
         return True
 
     def tallying(self, item: Item, kind: Kind) -> Tallying:
@@ -54,10 +58,10 @@ class Grader:
         )
         return Tallying(self._services, task, kind, self._seed)
 
-    async def vote(self, item: Item, turns: Sequence[Turn], kind: Kind) -> Ballot:
+    async def vote(self, item: Item, turns: Sequence[Turn], kind: Kind) -> Plurality:
         """By the same count and the same lots as a graph's own vote."""
         tally = await self.tallying(item, kind).tally(turns)
-        return Ballot(None if tally.winner is None else turns[tally.winner]["answer"], tally.share)
+        return Plurality(None if tally.winner is None else turns[tally.winner]["answer"], tally.share)
 
     async def score(self, item: Item, answer: str | None, scorer: Scorer | None = None) -> float | None:
         """None if it cannot be scored. No answer scores 0."""

@@ -1,10 +1,12 @@
 """A model as the scorer of an experiment."""
 
 from collections import Counter
+from typing import cast
 
 from moot.answers.verdicts import read_rating
-from moot.core.calls import Call, Request, digest
-from moot.core.state import Message
+from moot.core.calls import Hints, Request
+from moot.core.json import digest
+from moot.core.messages import Message
 from moot.engine.prompting import lettered
 from moot.engine.services import Services
 from moot.errors import BudgetError, CallError, EndpointError
@@ -41,12 +43,17 @@ class Rater:
         messages.append(
             {"role": "user", "content": self._prompts.render(PROMPT, {**facts, "reference": item.gold})}
         )
-        backend = gateway.router.backend(agent.endpoint, agent.model)
-        model = agent.model or await backend.default_model()
-        request = Request(messages, agent.temperature, agent.top_p, agent.max_tokens)
-        metadata = {**facts, "gold": item.gold, "type": "verdict", "heard": [], "about": [answer]}
-        call = Call(model, request, request.fingerprint(model, 0), self._seed, 0, metadata=metadata)
-        reply, _ = await gateway.call(backend, call, budget)
+        backend = self._services.router.backend(agent.endpoint, agent.model)
+        request = Request(
+            agent.model or await backend.default_model(),
+            messages,
+            agent.temperature,
+            agent.top_p,
+            agent.max_tokens,
+            run_seed=self._seed,
+            hints=Hints(item.question, item.choices, item.gold, "verdict", about=[answer]),
+        )
+        reply, _ = await gateway.call(backend, request, budget)
         rating = read_rating(reply.text, [answer], BEST)
         return None if rating is None else rating / BEST
 
@@ -68,5 +75,4 @@ class Rater:
             found = await store.do(
                 store.put_call, key, {"rating": await self._rate(item, answer, self._budget)}
             )
-        rating: float | None = found["rating"] if found else None
-        return rating
+        return cast(float | None, found["rating"]) if found else None

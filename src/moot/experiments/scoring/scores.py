@@ -2,20 +2,19 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass
-from statistics import fmean, quantiles
 from typing import Any, TypeVar
 
-from moot.core.result import is_simulated
-from moot.core.summary import Example, GraphSummary, Row, Summary
+from moot.core.records import ArmRecord, Attempt, ExperimentRecord, PoolRecord
+from moot.core.summary import Example, Row, Summary
 from moot.engine.services import Services
-from moot.experiments.analysis.arms import ArmScores
 from moot.experiments.baseline.pools import CURVE, Votes, hold_votes
 from moot.experiments.costs import Cost
 from moot.experiments.data.items import Item
-from moot.experiments.run.attempts import Attempt, finished
-from moot.experiments.scoring.attempts import ScoredAttempt, mark
+from moot.experiments.run.attempts import finished
+from moot.experiments.scoring.arms import ArmScores
+from moot.experiments.scoring.attempts import ScoredAttempt, score_attempt
 from moot.experiments.scoring.grading import Grader, Rate
 from moot.store import Store
 from moot.store.places import attempts_part, items_part, rows_part, samples_part
@@ -29,12 +28,20 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Scored:
-    summary: Summary
+class Scores:
+    """Every arm's and every vote's score on each question. It holds no verdict."""
+
+    run_id: str
+    record: ExperimentRecord
+    extractor: str
+    items: list[list[Item]]  # by data set
+    scorers: list[str | None]  # each data set's main one
+    pools: list[dict[int, Votes]]  # by the vote's size
+    arms: list[ArmScores]
     examples: list[Example]
 
 
-def graders_for(record: Mapping[str, Any], services: Services, rate: Rate, extractor: str) -> list[Grader]:
+def graders_for(record: ExperimentRecord, services: Services, rate: Rate, extractor: str) -> list[Grader]:
     return [
         Grader(services, data["kind"], data["scorers"], record["seed"], rate, extractor)
         for data in record["data"]
@@ -57,58 +64,11 @@ async def _each(grader: Grader, work: Callable[[int], Awaitable[T]], page: range
     return await asyncio.gather(*map(work, page))
 
 
-def _relate_to_cot(graphs: list[GraphSummary], record: Mapping[str, Any]) -> None:
-    def group(arm: Mapping[str, Any]) -> tuple[int, str | None, str]:
-        return arm["data"], arm["model"], arm["variant"]
-
-    pairs = list(zip(graphs, record["arms"], strict=True))
-    cot = {
-        group(arm): graph["tokens"] for graph, arm in pairs if arm["graph"]["name"].partition(":")[0] == "cot"
-    }
-    for graph, arm in pairs:
-        if graph["tokens"] and (unit := cot.get(group(arm))):
-            graph["cost_versus_cot"] = round(graph["tokens"] / unit, 6)
-
-
-class Scoring:
-    def __init__(
-        self,
-        run_id: str,
-        record: Mapping[str, Any],
-        services: Services,
-        graders: list[Grader],
-        extractor: str,
-    ) -> None:
-        self._id, self._record, self._store, self._graders = run_id, record, services.store, graders
+class _Scoring:
+    def __init__(self, scores: Scores, services: Services, graders: list[Grader]) -> None:
+        self._scores, self._store, self._graders = scores, services.store, graders
+        self._id, self._record, self._items = scores.run_id, scores.record, scores.items
         self._prices = services.workspace.settings.prices
-        self._items = [
-            [Item(**item) for _, item in self._store.parts(run_id, items_part(n))]
-            for n in range(len(graders))
-        ]
-        self._examples: list[Example] = []
-        self._summary: Summary = {
-            "run_id": run_id,
-            "name": record["name"],
-            "seed": record["seed"],
-            "extractor": extractor,
-            "simulated": False,
-            "questions": sum(map(len, self._items)),
-            "spent": record["spent"],
-            "warnings": list(record["warnings"]),
-            "data": [
-                {
-                    "name": data["name"],
-                    "kind": data["kind"],
-                    "scorer": grader.main.name if grader.main else None,
-                    "questions": len(items),
-                    "credit": data["credit"],
-                }
-                for data, grader, items in zip(record["data"], graders, self._items, strict=True)
-            ],
-            "graphs": [],
-            "curves": [],
-            "latency": [],
-        }
 
     async def _stored(self, parts: list[str], page: range) -> dict[int, list[Any]]:
         """The parts' lists joined for each question, which leaves none for one that the run never reached."""
@@ -124,17 +84,19 @@ class Scoring:
             for size, vote in votes.items():
                 vote.add(samples[index][:size], outcomes.get(size))
 
-    async def _mark(
+    async def _score_page(
         self, page: range, data: int, part: str
     ) -> Iterator[tuple[int, list[Attempt], list[ScoredAttempt]]]:
         grader, items, attempts = self._graders[data], self._items[data], await self._stored([part], page)
 
         async def runs(index: int) -> list[ScoredAttempt]:
-            return [await mark(grader, items[index], made) for made in attempts[index] if finished(made)]
+            return [
+                await score_attempt(grader, items[index], made) for made in attempts[index] if finished(made)
+            ]
 
         return zip(page, attempts.values(), await _each(grader, runs, page), strict=True)
 
-    async def _pool(self, number: int, pool: Mapping[str, Any]) -> dict[int, Votes]:
+    async def pool(self, number: int, pool: PoolRecord) -> dict[int, Votes]:
         grader, items = self._graders[pool["data"]], self._items[pool["data"]]
         arms = [arm for arm in self._record["arms"] if arm["pool"] == number]
         sizes = {size["samples"] for arm in arms for size in arm["sizes"].values() if size}
@@ -146,45 +108,44 @@ class Scoring:
             await self._vote_on(
                 page, pool["data"], [samples_part(number, first) for first in pool["batches"]], votes
             )
-        points = [point for size, vote in votes.items() if (point := vote.point(size))]
-        self._summary["curves"].append(
-            {"data": self._record["data"][pool["data"]]["name"], "name": pool["name"], "points": points}
-        )
         return votes
 
-    async def _arm(self, number: int, arm: Mapping[str, Any], votes: dict[int, Votes]) -> None:
-        record, summary, items = self._record, self._summary, self._items[arm["data"]]
+    async def arm(self, number: int, arm: ArmRecord, votes: dict[int, Votes]) -> ArmScores:
+        record, items = self._record, self._items[arm["data"]]
         data = record["data"][arm["data"]]["name"]
         scores = ArmScores(arm, data, self._graders[arm["data"]], votes, self._prices)
         shown: Counter[str] = Counter()
         share = min(1.0, _MOST_EXAMPLES / (sum(EXAMPLES.values()) * len(record["arms"])))
         for page in _pages(len(items)):
             rows = []
-            for index, attempts, runs in await self._mark(page, arm["data"], attempts_part(number)):
+            for index, attempts, runs in await self._score_page(page, arm["data"], attempts_part(number)):
                 rows.append((index, row := await scores.add(items[index], attempts, runs)))
                 if attempts and shown[row["effect"]] < EXAMPLES[row["effect"]] * share:
                     shown[row["effect"]] += 1
-                    self._examples.append({**row, "turns": attempts[0]["result"]["turns"]})
+                    self._scores.examples.append({**row, "turns": attempts[0]["result"]["turns"]})
             await self._store.do(
-                self._store.put_parts, self._id, rows_part(number, summary["extractor"]), rows
+                self._store.put_parts, self._id, rows_part(number, self._scores.extractor), rows
             )
-        graph = scores.summary(items, record["split_by"], len(record["arms"]))
-        summary["graphs"].append(graph)
-        summary["simulated"] |= any(map(is_simulated, graph["models"]))
-        if times := scores.latencies:
-            slowest = quantiles(times, n=20, method="inclusive")[-1] if len(times) > 1 else times[0]
-            summary["latency"].append(
-                {"name": arm["name"], "data": data, "mean": fmean(times), "p95": slowest}
-            )
-        if graph["versus_vote"] and graph["versus_vote"]["capped"]:
-            summary["warnings"].append(
-                f"On {data}, the vote for {arm['name']} hit the cap of {record['max_samples']} samples and so "
-                "spent less than the graph. Raise --max-samples for a fair match."
-            )
+        return scores
 
-    async def run(self) -> Scored:
-        pools = [await self._pool(number, pool) for number, pool in enumerate(self._record["pools"])]
-        for number, arm in enumerate(self._record["arms"]):
-            await self._arm(number, arm, {} if arm["pool"] is None else pools[arm["pool"]])
-        _relate_to_cot(self._summary["graphs"], self._record)
-        return Scored(self._summary, self._examples)
+
+def _read_items(store: Store, run_id: str, data: int) -> list[Item]:
+    return [Item(**item) for _, item in store.parts(run_id, items_part(data))]
+
+
+async def score(
+    run_id: str, record: ExperimentRecord, services: Services, graders: list[Grader], extractor: str
+) -> Scores:
+    """Each question's row goes to the store, so only its scores stay in memory."""
+    store = services.store
+    items = [await store.do(_read_items, store, run_id, data) for data in range(len(graders))]
+    mains = [grader.main.name if grader.main else None for grader in graders]
+    scores = Scores(run_id, record, extractor, items, mains, [], [], [])
+    scoring = _Scoring(scores, services, graders)
+    for number, pool in enumerate(record["pools"]):
+        scores.pools.append(await scoring.pool(number, pool))
+    for number, arm in enumerate(record["arms"]):
+        scores.arms.append(
+            await scoring.arm(number, arm, {} if arm["pool"] is None else scores.pools[arm["pool"]])
+        )
+    return scores

@@ -1,16 +1,19 @@
-"""What the gateway needs from anything that answers calls."""
+"""A back end: a LangChain chat model, with its limits and its name in the store."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import Any
 
+from langchain_core.language_models import LanguageModelInput
 from langchain_core.messages import AIMessage
+from langchain_core.runnables import Runnable
 
-from moot.answers.structured import write_calls
-from moot.core.calls import Call, Reply
+from moot.core.calls import Reply, Request
 from moot.errors import CallError
 from moot.models.limits.limiter import Capacity
+from moot.models.messages import read_reply, to_langchain
 
-MAX_REPLY_CHARACTERS = 1_000_000
+ChatModel = Runnable[LanguageModelInput, AIMessage]
 
 
 class TransientError(CallError):
@@ -47,12 +50,12 @@ class Limits:
     timeout: float | None
     retries: int
     context: int | None = None  # as declared
-    growth: int = 1  # how many times `concurrency` it may be found to bear
+    growth: int = 1  # by what factor `concurrency` may be raised while latency holds
     patience: float = 0
 
 
 class Backend(ABC):
-    reads_metadata = False
+    reads_hints = False
     remote = False  # all processes of a cluster reach the same one
 
     def __init__(self, name: str | None, limits: Limits) -> None:
@@ -75,30 +78,10 @@ class Backend(ABC):
         return self.limits.context
 
     @abstractmethod
-    async def send(self, call: Call) -> Reply:
-        """Try once. Raises TransientError, CallError or EndpointError."""
+    async def send(self, request: Request) -> Reply:
+        """Try once, through `invoke`. Raises TransientError, CallError or EndpointError."""
 
 
-def read_reply(message: AIMessage) -> Reply:
-    """A LangChain message as a reply, whichever provider's words it uses."""
-    details = message.response_metadata
-    finish = details.get("finish_reason") or details.get("stop_reason") or details.get("done_reason")
-    truncated = str(finish).lower() in ("length", "max_tokens")
-    text = write_calls(message.tool_calls) if message.tool_calls else str(message.text)
-    if not text.strip() and (reasoning := message.additional_kwargs.get("reasoning_content")):
-        # Reasoning that was cut off is an unclosed thought, in which nothing counts as an answer.
-        text = f"<think>{reasoning}" if truncated else str(reasoning)
-    text = text or message.additional_kwargs.get("refusal") or ""
-    if len(text) > MAX_REPLY_CHARACTERS:
-        raise CallError(f"A reply was longer than {MAX_REPLY_CHARACTERS:,} characters. Lower --reply-tokens.")
-    usage = message.usage_metadata
-    return Reply(
-        # JSON can carry half of a surrogate pair, which no file or terminal can.
-        text=text.encode(errors="replace").decode(),
-        truncated=truncated,
-        usage={
-            "prompt": usage["input_tokens"] if usage else None,
-            "completion": usage["output_tokens"] if usage else None,
-            "cached": usage.get("input_token_details", {}).get("cache_read") if usage else None,
-        },
-    )
+async def invoke(chat: ChatModel, request: Request, **options: Any) -> Reply:
+    """Every call that Moot makes goes through here."""
+    return read_reply(await chat.ainvoke(to_langchain(request.messages), **options))

@@ -7,10 +7,12 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
 import aiohttp
+from httpx2 import TransportError
+from openai import APIConnectionError
 
 from moot.errors import CallError, ContextOverflow, EndpointError
 from moot.models.backends.base import Busy, TimedOut, TransientError, Unreachable
-from moot.models.http import StatusError
+from moot.models.backends.chat_openai import StatusError
 
 _QUOTA = re.compile(r"insufficient_quota|exceeded your current quota|insufficient (credit|balance)", re.I)
 _OVERFLOW = re.compile(
@@ -43,6 +45,9 @@ def diagnose(
     """The error to raise in place of a client's, with the fix and without the key."""
     if isinstance(error, CallError):
         return error
+    # The openai package and httpx each wrap aiohttp's error in a vaguer one of their own.
+    while isinstance(error, APIConnectionError | TransportError) and isinstance(error.__cause__, Exception):
+        error = error.__cause__
     if isinstance(error, aiohttp.ClientSSLError):
         return EndpointError(
             f"{url} failed its TLS check: {error.os_error}. Correct the URL, or set SSL_CERT_FILE."

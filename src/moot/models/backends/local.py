@@ -5,9 +5,9 @@ import logging
 
 from moot.answers import ends_with_answer
 from moot.core import loop
-from moot.core.calls import Call, Reply
+from moot.core.calls import Reply, Request
 from moot.errors import EndpointError, InputError
-from moot.models.backends.base import Backend, Limits, read_reply
+from moot.models.backends.base import Backend, Limits, invoke
 from moot.models.embedded import DEFAULT_MODEL, EmbeddedChatModel
 from moot.workspace import EMBEDDED
 
@@ -43,19 +43,18 @@ class Local(Backend):
                 self._loaded[model] = chat
             return self._loaded[model]
 
-    async def send(self, call: Call) -> Reply:
-        if call.request.tools:
+    async def send(self, request: Request) -> Reply:
+        if request.tools:
             raise EndpointError(
                 "The embedded model cannot call tools. Pass --base-url or a chat model that can."
             )
-        chat, request = await self._load(call.model), call.request
-        message = await chat.ainvoke(
-            [(message["role"], message["content"]) for message in request.messages],
+        return await invoke(
+            await self._load(request.model),
+            request,
             temperature=request.temperature,
             top_p=request.top_p,
             max_tokens=request.max_tokens,
-            seed=call.seed,
+            seed=request.seed,
             stop_when=ends_with_answer if request.stop_at_answer else None,
-            on_text=call.on_text,
+            on_text=request.on_text,
         )
-        return read_reply(message)

@@ -1,11 +1,12 @@
 """What a model turns out to refuse, learned from its 400s, and requests reshaped to suit it."""
 
 import re
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
-from moot.core.calls import Call, digest
-from moot.models.http import StatusError
+from moot.core.calls import Request
+from moot.core.json import JsonObject, digest
+from moot.core.messages import Message, text_of
 
 _UNSUPPORTED = r"unsupported|not support|unknown|unrecognized|not permitted|not allowed"
 _SIGNS = {
@@ -16,49 +17,50 @@ _SIGNS = {
 }
 
 
-def _entry(name: str, call: Call) -> str:
+def _entry(name: str, request: Request) -> str:
     """A schema is remembered by itself, or one client's invalid schema would cost all the others theirs."""
-    return f"schema:{digest(call.request.schema)}" if name == "schema" else name
+    return f"schema:{digest(request.schema)}" if name == "schema" else name
+
+
+def response_format(schema: JsonObject) -> JsonObject:
+    strict = schema.get("additionalProperties") is False
+    return {"type": "json_schema", "json_schema": {"name": "reply", "strict": strict, "schema": schema}}
 
 
 @dataclass(frozen=True)
 class Quirks:
     refused: frozenset[str] = frozenset()
 
-    def learn(self, error: Exception, call: Call) -> "Quirks | None":
-        """The quirks with one more that this error shows, or None if it shows nothing new."""
-        if isinstance(error, StatusError) and error.status in (400, 422, 500):
-            for name, sign in _SIGNS.items():
-                entry = _entry(name, call)
-                if entry not in self.refused and re.match(sign, error.body[:2000], re.I | re.S):
-                    return Quirks(self.refused | {entry})
+    def learn(self, refusal: str, request: Request, among: Iterable[str] = _SIGNS) -> "Quirks | None":
+        """The quirks with one more that these words of a server's show, or None if they show nothing new."""
+        for name in among:
+            entry = _entry(name, request)
+            if entry not in self.refused and re.match(_SIGNS[name], refusal[:2000], re.I | re.S):
+                return Quirks(self.refused | {entry})
         return None
 
-    def shape(self, call: Call) -> dict[str, Any]:
-        """The request's body."""
-        request = call.request
-        messages = list(request.messages)
-        if "system" in self.refused and messages[0]["role"] == "system":
-            messages[:2] = [
-                {"role": "user", "content": f"{messages[0]['content']}\n\n{messages[1]['content']}"}
-            ]
-        options: dict[str, Any] = {
+    def schema(self, request: Request) -> JsonObject | None:
+        return request.schema if request.schema and _entry("schema", request) not in self.refused else None
+
+    def reshaped(self, request: Request) -> Request:
+        if "system" not in self.refused or request.messages[0]["role"] != "system":
+            return request
+        system, first, *rest = request.messages
+        joined: Message = {"role": "user", "content": f"{text_of(system)}\n\n{text_of(first)}"}
+        return replace(request, messages=[joined, *rest])
+
+    def options(self, request: Request) -> dict[str, object]:
+        """The fields of the request's body beside its messages."""
+        options = {
+            "model": request.model,
             "temperature": request.temperature,
             "top_p": request.top_p,
-            "seed": call.seed,
+            "seed": request.seed,
             "max_completion_tokens" if "max_tokens" in self.refused else "max_tokens": request.max_tokens,
+            "tools": request.tools or None,
+            "tool_choice": request.tool_choice if request.tools else None,
+            "response_format": response_format(schema) if (schema := self.schema(request)) else None,
         }
-        if request.tools:
-            options |= {
-                "tools": request.tools,
-                **({"tool_choice": request.tool_choice} if request.tool_choice else {}),
-            }
-        if request.schema and _entry("schema", call) not in self.refused:
-            schema = {
-                "name": "reply",
-                "strict": request.schema.get("additionalProperties") is False,
-                "schema": request.schema,
-            }
-            options["response_format"] = {"type": "json_schema", "json_schema": schema}
-        taken = {name: value for name, value in options.items() if name not in self.refused}
-        return {"model": call.model, "messages": messages, **taken}
+        return {
+            name: value for name, value in options.items() if value is not None and name not in self.refused
+        }

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import TypeVar
 
-from moot.core.calls import Call, Reply
+from moot.core.calls import Reply, Request
 from moot.errors import EndpointError
 from moot.models.backends.base import Backend, Unreachable
 from moot.models.backends.server import Server
@@ -35,8 +35,8 @@ class Replicas(Backend):
     async def context(self, model: str) -> int | None:
         return await self._first_up(0, lambda server: server.context(model))
 
-    async def send(self, call: Call) -> Reply:
-        return await self._first_up(call.affinity % len(self.servers), lambda server: server.send(call))
+    async def send(self, request: Request) -> Reply:
+        return await self._first_up(request.affinity % len(self.servers), lambda server: server.send(request))
 
     async def _first_up(self, start: int, ask: Callable[[Server], Awaitable[T]]) -> T:
         faults: list[Unreachable | EndpointError] = []

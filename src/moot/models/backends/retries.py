@@ -1,4 +1,4 @@
-"""Whether and when a call that met a passing fault is tried again."""
+"""Whether and when a call that met a transient error is tried again."""
 
 import logging
 import math
@@ -37,13 +37,13 @@ class Retries:
         limits, now = self.backend.limits, time.monotonic()
         self._all += 1
         if isinstance(fault, Busy) and limits.patience:
-            self._mind_outage(fault, now)
+            self._watch_outage(fault, now)
         self._counted += not (isinstance(fault, Busy) and now - self._began < limits.patience)
         if self._counted > limits.retries:
             raise fault
         return pause(fault, self._all)
 
-    def _mind_outage(self, fault: Busy, now: float) -> None:
+    def _watch_outage(self, fault: Busy, now: float) -> None:
         outage, patience = self.backend.outage, self.backend.limits.patience
         outage.began = outage.began or now
         if now - outage.began > patience:

@@ -4,56 +4,17 @@ import asyncio
 import os
 import time
 from contextlib import suppress
-from typing import Any
 from urllib.parse import urlsplit
 
-from langchain_core.messages import AIMessage
-from langchain_core.messages.ai import UsageMetadata
-from langchain_core.messages.tool import default_tool_parser
-
-from moot.core.calls import Call, Reply
+from moot.core.calls import Reply, Request
 from moot.errors import CallError, EndpointError, InputError
-from moot.models.backends.base import Backend, Limits, TransientError, read_reply
+from moot.models.backends.base import Backend, Limits, TransientError, invoke
+from moot.models.backends.chat_openai import ChatEndpoint, StatusError
 from moot.models.backends.diagnosis import diagnose
 from moot.models.backends.quirks import Quirks
 from moot.models.backends.retries import Retries
-from moot.models.callbacks import reported
-from moot.models.http import Client
 
 RELIST_AFTER = 1.0  # seconds for which the callers that queued share one listing, or its failure
-
-_OPENAI_HEADERS = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"}
-
-
-def _usage(given: dict[str, Any]) -> UsageMetadata | None:
-    prompt, completion = given.get("prompt_tokens"), given.get("completion_tokens")
-    if prompt is None or completion is None:
-        return None
-    cached = (given.get("prompt_tokens_details") or {}).get("cached_tokens")
-    return UsageMetadata(
-        input_tokens=prompt,
-        output_tokens=completion,
-        total_tokens=prompt + completion,
-        input_token_details={} if cached is None else {"cache_read": cached},
-    )
-
-
-def _message(completion: dict[str, Any], model: str) -> AIMessage:
-    """Whatever it raises means that this is no chat completion."""
-    choice = completion["choices"][0]
-    said = choice["message"]
-    calls = [
-        {**call, "function": {**call["function"], "arguments": call["function"].get("arguments") or "{}"}}
-        for call in said.get("tool_calls") or ()
-    ]
-    reasoning = said.get("reasoning") or said.get("reasoning_content")
-    return AIMessage(
-        said.get("content") or "",
-        tool_calls=default_tool_parser(calls)[0],
-        additional_kwargs={"reasoning_content": reasoning, "refusal": str(said.get("refusal") or "")},
-        response_metadata={"finish_reason": choice.get("finish_reason"), "model_name": model},
-        usage_metadata=_usage(completion.get("usage") or {}),
-    )
 
 
 def check_url(url: str) -> str:
@@ -96,12 +57,9 @@ class Server(Backend):
         self._listing_fault: str | None = None
         self._contexts: dict[str, int | None] = {}
         self.quirks: dict[str, Quirks] = {}
-        headers = {"Authorization": f"Bearer {self._key or 'none'}"}
-        if key_variable == "OPENAI_API_KEY":
-            headers |= {
-                name: os.environ[source] for name, source in _OPENAI_HEADERS.items() if os.getenv(source)
-            }
-        self._client = Client(url, headers, limits.timeout)
+        self._chat = ChatEndpoint.at(
+            url, self._key, openai_account=key_variable == "OPENAI_API_KEY", timeout=limits.timeout
+        )
 
     def _diagnose(self, error: Exception, model: str | None) -> Exception:
         return diagnose(error, self.url, model, self.key_variable, self._key, self._has_answered)
@@ -116,7 +74,7 @@ class Server(Backend):
         tries = Retries(self)
         while True:
             try:
-                cards = (await self._client.request("/models"))["data"]
+                cards = (await self._chat.request("get", "/models"))["data"]
                 lengths = {str(card["id"]): card.get("max_model_len") for card in cards}  # vLLM's
                 return {name: length if isinstance(length, int) else None for name, length in lengths.items()}
             except Exception as error:
@@ -148,21 +106,20 @@ class Server(Backend):
             self._model = served[0]
         return self._model
 
-    async def _complete(self, body: dict[str, Any]) -> AIMessage:
-        return _message(await self._client.request("/chat/completions", body), body["model"])
-
-    async def send(self, call: Call) -> Reply:
+    async def send(self, request: Request) -> Reply:
         while True:
-            quirks = self.quirks.get(call.model, Quirks())
+            quirks = self.quirks.get(request.model, Quirks())
             try:
-                message = await reported(self._complete, quirks.shape(call))
+                reply = await invoke(self._chat, quirks.reshaped(request), **quirks.options(request))
             except Exception as error:
-                if (learned := quirks.learn(error, call)) is None:
-                    raise self._diagnose(error, call.model) from None
-                self.quirks[call.model] = learned
+                refusal = (
+                    error.body if isinstance(error, StatusError) and error.status in (400, 422, 500) else ""
+                )
+                if (learned := quirks.learn(refusal, request)) is None:
+                    raise self._diagnose(error, request.model) from None
+                self.quirks[request.model] = learned
                 continue
             self._has_answered = True
-            reply = read_reply(message)
-            if not reply.text and not reply.truncated:
+            if not (reply.text or reply.truncated or "tool_calls" in reply.message):
                 raise TransientError(f"{self.url} sent an empty reply. Check the server's log.")
             return reply

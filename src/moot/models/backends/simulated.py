@@ -1,7 +1,7 @@
 """A simulated model: the Dirichlet belief model of Choi, Zhu and Li's "Debate or Vote".
 
 An agent holds weights over the candidate answers, draws a belief from them and an answer from that
-belief, and adds its neighbours' answers to its weights. It reads the call's metadata, never the prompt.
+belief, and adds its neighbours' answers to its weights. It reads the request's hints, never the prompt.
 """
 
 import json
@@ -11,10 +11,14 @@ from random import Random
 from string import ascii_uppercase
 from typing import Any
 
-from moot.core.calls import Call, Reply
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage, BaseMessage
+from langchain_core.outputs import ChatGeneration, ChatResult
+
+from moot.core.calls import Hints, Reply, Request
 from moot.core.result import is_simulated
 from moot.errors import InputError
-from moot.models.backends.base import Backend, Limits
+from moot.models.backends.base import Backend, Limits, invoke
 
 LABEL = "Simulated reply."
 REPLY_TOKENS = 150
@@ -31,11 +35,11 @@ def skill_of(model: str) -> float:
     return float(given or SKILL)
 
 
-def _prior(model: str, facts: dict[str, Any]) -> dict[str, float]:
+def _prior(model: str, hints: Hints) -> dict[str, float]:
     """The same for every agent of one model, and harder for some questions than for others."""
-    dice, skill = Random(facts["question"]), skill_of(model)
-    letters = list(ascii_uppercase[: len(facts["choices"])])
-    gold = facts["gold"] or (dice.choice(letters) if letters else "0")
+    dice, skill = Random(hints.question), skill_of(model)
+    letters = list(ascii_uppercase[: len(hints.choices)])
+    gold = hints.gold or (dice.choice(letters) if letters else "0")
     others = letters or [str(900_001 + n) for n in range(_WRONG_ANSWERS)]
     lures = {answer: dice.expovariate(1) for answer in others if answer != gold}
     right = min(max(dice.betavariate(STRENGTH * skill, STRENGTH * (1 - skill)), 0.001), 0.999)
@@ -46,39 +50,76 @@ def _prior(model: str, facts: dict[str, Any]) -> dict[str, float]:
     return {answer: STRENGTH * share for answer, share in shares.items()}
 
 
+def _text(model: str, hints: Hints, seed: int) -> str:
+    heard = Counter(hints.heard)
+    weights = {answer: weight + heard[answer] for answer, weight in _prior(model, hints).items()}
+    # An answer drawn from a belief drawn from Dirichlet(weights) has exactly these odds.
+    (answer,) = Random(seed).choices(list(weights), list(weights.values()))
+    agrees = answer in hints.about
+    verdict = {
+        "reason": LABEL,
+        "decided": agrees,
+        "winner": "none",
+        "answer": answer,
+        "score": 9 if agrees else 3,
+    }
+    return {
+        "position": f"{LABEL}\nAnswer: {answer}",
+        "critique": f"{LABEL}\nSeverity: {'minor' if agrees else 'major'}",
+        "verdict": json.dumps(verdict),
+    }.get(hints.type, LABEL)
+
+
+class SimulatedChatModel(BaseChatModel):
+    @property
+    def _llm_type(self) -> str:
+        return "moot-simulated"
+
+    def _generate(
+        self,
+        messages: list[BaseMessage],
+        stop: list[str] | None = None,
+        run_manager: Any = None,
+        **kwargs: Any,
+    ) -> ChatResult:
+        sent, length = "".join(message.text for message in messages), min(REPLY_TOKENS, kwargs["max_tokens"])
+        prompt = len(sent) // 4 + length * sent.count(LABEL)
+        message = AIMessage(
+            kwargs["write"](),
+            usage_metadata={"input_tokens": prompt, "output_tokens": length, "total_tokens": prompt + length},
+            response_metadata={"model_name": kwargs["model"]},
+        )
+        return ChatResult(generations=[ChatGeneration(message=message)])
+
+    async def _agenerate(
+        self,
+        messages: list[BaseMessage],
+        stop: list[str] | None = None,
+        run_manager: Any = None,
+        **kwargs: Any,
+    ) -> ChatResult:
+        return self._generate(messages, **kwargs)
+
+
 class Simulated(Backend):
-    reads_metadata = True
+    reads_hints = True
 
     def __init__(self, model: str = "sim") -> None:
         # Its replies depend on the gold answer, which is no part of a call's identity, so none is stored.
         super().__init__(None, Limits(concurrency=64, timeout=None, retries=0))
-        self._model = model
+        self._model, self._chat = model, SimulatedChatModel(cache=False)
 
     async def default_model(self) -> str:
         return self._model
 
-    async def send(self, call: Call) -> Reply:
-        facts, heard = call.metadata, Counter(call.metadata["heard"])
-        weights = {answer: weight + heard[answer] for answer, weight in _prior(call.model, facts).items()}
-        # An answer drawn from a belief drawn from Dirichlet(weights) has exactly these odds.
-        (answer,) = Random(call.seed).choices(list(weights), list(weights.values()))
-        agrees = answer in facts["about"]
-        verdict = {
-            "reason": LABEL,
-            "decided": agrees,
-            "winner": "none",
-            "answer": answer,
-            "score": 9 if agrees else 3,
-        }
-        text = {
-            "position": f"{LABEL}\nAnswer: {answer}",
-            "critique": f"{LABEL}\nSeverity: {'minor' if agrees else 'major'}",
-            "verdict": json.dumps(verdict),
-        }.get(facts["type"], LABEL)
-        sent = "".join(message["content"] for message in call.request.messages)
-        length = min(REPLY_TOKENS, call.request.max_tokens)
-        return Reply(
-            text,
-            False,
-            {"prompt": len(sent) // 4 + length * sent.count(LABEL), "completion": length, "cached": None},
+    async def send(self, request: Request) -> Reply:
+        hints = request.hints
+        assert hints
+        # As a function, so that the gold answer in the hints stays out of a tracer's record of the call.
+        return await invoke(
+            self._chat,
+            request,
+            model=request.model,
+            max_tokens=request.max_tokens,
+            write=lambda: _text(request.model, hints, request.seed),
         )

@@ -13,7 +13,7 @@ from langchain_core.outputs import ChatGeneration, ChatResult
 
 from moot.core.loop import detached
 from moot.models.embedded.exclusive import loading
-from moot.models.embedded.request import Reply, Request
+from moot.models.embedded.jobs import Completion, Job
 from moot.workspace.folders import typed_path
 
 if TYPE_CHECKING:
@@ -91,9 +91,9 @@ class EmbeddedChatModel(BaseChatModel):
         stop_when: Callable[[str], bool] | None = None,
         on_text: Callable[[str], None] | None = None,
         **_server_options: Any,
-    ) -> Future[Reply]:
+    ) -> Future[Completion]:
         scheduler = _loaded[self._key]
-        request = Request(
+        job = Job(
             prompt=scheduler.codec.encode(convert_to_openai_messages(messages)),
             temperature=1.0 if temperature is None else temperature,
             top_p=1.0 if top_p is None else top_p,
@@ -103,9 +103,9 @@ class EmbeddedChatModel(BaseChatModel):
             stop_when=stop_when,
             on_text=on_text,
         )
-        return scheduler.submit(request)
+        return scheduler.submit(job)
 
-    def _result(self, reply: Reply) -> ChatResult:
+    def _result(self, reply: Completion) -> ChatResult:
         message = AIMessage(
             reply.text,
             usage_metadata={

@@ -21,6 +21,6 @@ def loading(what: str, otherwise: str) -> Iterator[None]:
             yield
         except ImportError as error:
             raise InputError(
-                f"{what} needs torch and transformers ({error}). Install them with "
+                f"{what} needs the extra `local` ({error}). Install it with "
                 f'`pip install ".[local]"` in Moot\'s folder, or {otherwise}.'
             ) from error

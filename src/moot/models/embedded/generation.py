@@ -8,20 +8,20 @@ from torch import Tensor
 
 from moot.errors import CallError
 from moot.models.embedded.codec import Codec
+from moot.models.embedded.jobs import Completion, FinishReason, Job
 from moot.models.embedded.kv import Chunk, KeyValues
-from moot.models.embedded.request import FinishReason, Reply, Request
 from moot.models.embedded.sampling import sample
 
 
 class Generation:
-    def __init__(self, request: Request, codec: Codec, max_tokens: int, capacity: int) -> None:
-        self.request = request
+    def __init__(self, job: Job, codec: Codec, max_tokens: int, capacity: int) -> None:
+        self.job = job
         # Never marked as running, so that the caller can cancel it at any time.
-        self.future: Future[Reply] = Future()
+        self.future: Future[Completion] = Future()
         self.kv = KeyValues(capacity)
         self._codec = codec
         self._max_tokens = max_tokens
-        self._generator = torch.Generator().manual_seed(request.seed % 2**64)
+        self._generator = torch.Generator().manual_seed(job.seed % 2**64)
         self._cached = 0
         self._tokens: list[int] = []
         self._shown = ""
@@ -34,27 +34,27 @@ class Generation:
         if self._tokens:
             return Chunk(self.kv, self._tokens[-1:], is_prompt=False)
         done = len(self.kv.tokens)
-        return Chunk(self.kv, self.request.prompt[done : done + prompt_budget], is_prompt=True)
+        return Chunk(self.kv, self.job.prompt[done : done + prompt_budget], is_prompt=True)
 
     def advance(self, logits: Tensor) -> None:
         """Take the logits that follow the last chunk."""
-        request = self.request
-        if len(self.kv.tokens) < len(request.prompt):
+        job = self.job
+        if len(self.kv.tokens) < len(job.prompt):
             return
-        token = sample(logits, request.temperature, request.top_p, self._generator)
+        token = sample(logits, job.temperature, job.top_p, self._generator)
         self._tokens.append(token)
         if token in self._codec.end_tokens:
             self._finish(self._codec.decode(self._tokens[:-1]), "stop")
             return
         text = self._codec.decode(self._tokens)
-        if stops := [text.index(stop) for stop in request.stop if stop in text]:
+        if stops := [text.index(stop) for stop in job.stop if stop in text]:
             self._finish(text[: min(stops)], "stop")
             return
         # A token can end halfway through a character.
-        if request.on_text and (whole := text.rstrip("\ufffd")) != self._shown:
+        if job.on_text and (whole := text.rstrip("\ufffd")) != self._shown:
             self._shown = whole
-            request.on_text(whole)
-        if request.stop_when and "\n" in self._codec.decode([token]) and request.stop_when(text):
+            job.on_text(whole)
+        if job.stop_when and "\n" in self._codec.decode([token]) and job.stop_when(text):
             self._finish(text, "stop")
         elif len(self._tokens) == self._max_tokens:
             self._finish(text, "length")
@@ -66,6 +66,6 @@ class Generation:
             self.future.set_exception(error)
 
     def _finish(self, text: str, reason: FinishReason) -> None:
-        reply = Reply(text, reason, len(self.request.prompt), self._cached, len(self._tokens))
+        reply = Completion(text, reason, len(self.job.prompt), self._cached, len(self._tokens))
         with suppress(InvalidStateError):
             self.future.set_result(reply)

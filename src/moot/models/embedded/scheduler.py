@@ -10,10 +10,10 @@ import torch
 from moot.errors import CallError, ContextOverflow
 from moot.models.embedded.codec import Codec
 from moot.models.embedded.generation import Generation
+from moot.models.embedded.jobs import Completion, Job
 from moot.models.embedded.kv import Chunk, shared_length
 from moot.models.embedded.network import Network
 from moot.models.embedded.prefix_cache import PrefixCache
-from moot.models.embedded.request import Reply, Request
 
 MAX_BATCH = 32
 # A call waits a pass for another's prompt only if that saves at least this many tokens.
@@ -38,16 +38,16 @@ class Scheduler:
         # A daemon thread that is inside torch when the interpreter ends aborts the process.
         atexit.register(self.close)
 
-    def submit(self, request: Request) -> Future[Reply]:
+    def submit(self, job: Job) -> Future[Completion]:
         """Queue a call, from any thread. Cancel the future to take it out of the batch."""
-        length, limit = len(request.prompt), self._network.context_length
+        length, limit = len(job.prompt), self._network.context_length
         if length >= limit:
             raise ContextOverflow(
                 f"The prompt has {length} tokens, which leaves no room for a reply in the model's context "
                 f"length of {limit}. Shorten it, or use a model with a longer context."
             )
-        max_tokens = min(request.max_tokens, limit - length)
-        call = Generation(request, self.codec, max_tokens, self._network.capacity_for(length + max_tokens))
+        max_tokens = min(job.max_tokens, limit - length)
+        call = Generation(job, self.codec, max_tokens, self._network.capacity_for(length + max_tokens))
         with self._closing:
             if self._network.halt.is_set():
                 raise CallError("The embedded model was shut down.")
@@ -93,12 +93,12 @@ class Scheduler:
             # A call that is larger than the whole budget runs alone.
             if self._running and (room < 0 or len(self._running) >= self._max_batch):
                 return
-            if self._should_wait(call.request.prompt):
+            if self._should_wait(call.job.prompt):
                 continue
             self._waiting.remove(call)
             try:
                 running = [other.kv for other in self._running]
-                call.start(self._prefixes.start(call.request.prompt, call.kv.capacity, running))
+                call.start(self._prefixes.start(call.job.prompt, call.kv.capacity, running))
             except Exception as error:
                 call.fail(error)
             else:
@@ -108,9 +108,9 @@ class Scheduler:
     def _should_wait(self, prompt: list[int]) -> bool:
         """Whether a running call is about to compute part of this prompt."""
         return self._network.is_packed and any(
-            shared_length(other.request.prompt, prompt) >= len(other.kv.tokens) + _WORTH_SHARING
+            shared_length(other.job.prompt, prompt) >= len(other.kv.tokens) + _WORTH_SHARING
             for other in self._running
-            if len(other.kv.tokens) < len(other.request.prompt)
+            if len(other.kv.tokens) < len(other.job.prompt)
         )
 
     def _step(self) -> None:

@@ -1,6 +1,7 @@
 """Which back end and which model answer for an agent."""
 
 import os
+from collections.abc import Collection
 
 from langchain_core.runnables import Runnable
 
@@ -21,13 +22,19 @@ PATIENT_RETRIES = 8  # over many thousand calls, five faults in a row do happen
 
 
 class Router:
-    def __init__(self, options: Options, settings: Settings) -> None:
-        self._options, self._settings = options, settings
+    def __init__(
+        self,
+        options: Options,
+        settings: Settings,
+        *,
+        stand_in: Backend | None = None,
+        answered: Collection[str] = (),
+    ) -> None:
+        """A `stand_in` answers every call. `answered` names endpoints that another process of the run has reached."""
+        self._options, self._settings, self._stand_in, self._answered = options, settings, stand_in, answered
         given = options.base_url or os.environ.get("OPENAI_BASE_URL")
         self._chosen = given or settings.endpoint
         self._backends: dict[str, Backend] = {}
-        self.stand_in: Backend | None = None  # answers every call, in a rehearsal
-        self.answered: frozenset[str] = frozenset()  # endpoints that another process of the run has reached
         self._object: ChatObject | None = None
         self._model: str | None = None
         for name, seat in options.seats.items():
@@ -78,7 +85,7 @@ class Router:
         if declared := endpoints.get(endpoint):
             urls = [declared.base_url] if isinstance(declared.base_url, str) else declared.base_url
             variable, limits = declared.api_key_env, self._limits(declared)
-            model, answered = model or declared.model, endpoint in self.answered
+            model, answered = model or declared.model, endpoint in self._answered
             servers = [
                 Server(endpoint, check_url(url), variable, model, limits, key, answered) for url in urls
             ]
@@ -87,16 +94,18 @@ class Router:
             raise InputError(f"Unknown endpoint '{endpoint}'. {suggest(endpoint, [*endpoints, EMBEDDED])}")
         # An agent file may come from anyone, so a URL in it is never sent the user's key.
         url, variable = check_url(endpoint), "OPENAI_API_KEY" if is_default else None
-        return Server(url, url, variable, model, self._limits(None), key, url in self.answered)
+        return Server(url, url, variable, model, self._limits(None), key, url in self._answered)
 
     def backend(self, endpoint: str | None, model: str | None) -> Backend:
-        if self.stand_in:
-            return self.stand_in
+        if self._stand_in:
+            return self._stand_in
         if endpoint and endpoint.startswith(SEAT) and endpoint in self._backends:
             return self._backends[endpoint]
         if is_simulated(wanted := model or self._model) and wanted:
             skill_of(wanted)
-            return self._backends.setdefault(wanted, Simulated(wanted))
+            if wanted not in self._backends:
+                self._backends[wanted] = Simulated(wanted)
+            return self._backends[wanted]
         if endpoint is None and self._object and model in (None, self._object.label):
             return self._object
         default = self._chosen or EMBEDDED

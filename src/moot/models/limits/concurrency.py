@@ -1,4 +1,4 @@
-"""Finding how many requests at once an endpoint bears."""
+"""Adaptive concurrency: the cap on requests in flight is raised until latency grows."""
 
 import math
 from dataclasses import dataclass
@@ -11,13 +11,13 @@ _FEWEST_REQUESTS = 8
 
 @dataclass
 class Permit:
-    """How one request went, filled in by whoever sent it."""
+    """Leave to send one request. Whoever holds it fills in how the request went."""
 
     seconds: float = 0.0  # these two are for a reply
     tokens: int = 0
     refused: bool = False  # the server said that it is too busy
     late: bool = False
-    rest: float = 0.0  # how long its slot stays unused afterwards
+    rest: float = 0.0  # how long its place stays unused afterwards
 
 
 class AdaptiveConcurrency:

@@ -48,7 +48,7 @@ class Limiter:
     def leave(self, permit: Permit, period: int) -> None:
         self._held -= 1
         if permit.rest:
-            # Handed on at once, the slot would feed the whole queue to a server that refuses everything.
+            # Handed on at once, the permit would feed the whole queue to a server that refuses everything.
             self._resting += 1
             asyncio.get_running_loop().call_later(permit.rest, self._wake)
         self.concurrency.note(permit, period, self._held, self.queued and not self._resting)
@@ -57,7 +57,7 @@ class Limiter:
 
 @dataclass(frozen=True)
 class Capacity:
-    """An endpoint, as far as its limit goes."""
+    """How many requests an endpoint is sent at once: at first, and at most."""
 
     name: str
     start: int
@@ -72,14 +72,14 @@ class Limiters:
         self._endpoints: dict[Capacity, Limiter] = {}
 
     @property
-    def capacity(self) -> int:
+    def limit(self) -> int:
         """How many requests may be in flight just now."""
         endpoints = sum(limiter.concurrency.limit for limiter in self._endpoints.values())
         return min(endpoints, self._all.concurrency.limit) if self._all else endpoints
 
     @property
     def queued(self) -> bool:
-        """Whether calls are waiting for a slot."""
+        """Whether calls are waiting for a permit."""
         return any(limiter and limiter.queued for limiter in (self._all, *self._endpoints.values()))
 
     @asynccontextmanager

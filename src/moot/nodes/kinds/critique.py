@@ -1,11 +1,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import Field
 
 from moot.answers.verdicts import read_severity
-from moot.core.state import Turn
+from moot.core.turns import Turn, TurnData
 from moot.nodes.base import Speaking
 from moot.nodes.context import Context, Speaker, Speech
 from moot.nodes.planning import Branch, Shape, Site, Unfit
@@ -13,7 +13,7 @@ from moot.nodes.references import AgentName, PromptName
 from moot.nodes.registry import node_kind
 
 
-def _severity(reply: str) -> dict[str, Any] | None:
+def _severity(reply: str) -> TurnData | None:
     return {"severity": severity} if (severity := read_severity(reply)) else None
 
 
@@ -37,6 +37,9 @@ class Critique(Speaking):
     trust_tools: bool = Field(
         False, description="A draft that a tool has failed is `major`, whatever the critic says."
     )
+
+    def gives_answers(self) -> bool:
+        return False
 
     def plan(self, shape: Shape, site: Site) -> Iterator[Branch]:
         shape.need_positions()

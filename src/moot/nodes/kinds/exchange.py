@@ -4,7 +4,8 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from moot.core.state import Turn, lock_key
+from moot.core.state import lock_key
+from moot.core.turns import Flag, Turn
 from moot.nodes.base import Speaking
 from moot.nodes.context import Context, Entry, Speaker, Speech, View
 from moot.nodes.planning import Branch, Shape, Site, Unfit
@@ -83,7 +84,7 @@ class Exchange(Speaking):
         return [panel[peer] for peer in sorted(heard - {index})]
 
     def _flags(self, index: int) -> list[str]:
-        return ["hub"] if self.topology == "hub" and index == 0 else []
+        return [Flag.HUB] if self.topology == "hub" and index == 0 else []
 
     def _speech(self, ctx: Context, index: int, own: Turn, peers: list[Turn]) -> Speech:
         return Speech(
@@ -125,7 +126,7 @@ class Exchange(Speaking):
     async def _in_turn(
         self, ctx: Context, panel: list[Turn], heard: dict[int, list[Turn]], *, vital: bool
     ) -> None:
-        said = [turn for turn in ctx.transcript.history() if "locked" not in turn["flags"]]
+        said = [turn for turn in ctx.transcript.history() if Flag.LOCKED not in turn["flags"]]
         for index, peers in heard.items():
             seats = {peer["seat"] for peer in peers}
             # What it was shown before is already in its conversation.
@@ -142,7 +143,7 @@ class Exchange(Speaking):
         panel, heard = ctx.transcript.positions(), {}
         for index, own in enumerate(panel):
             if hold := ctx.locks.get(lock_key(own)):
-                self._keep(ctx, index, own, ctx.transcript[hold["turn"]], "locked")
+                self._keep(ctx, index, own, ctx.transcript[hold["turn"]], Flag.LOCKED)
             else:
                 heard[index] = self._heard(index, panel)
         ctx.locks = {key: hold for key, hold in ctx.locks.items() if hold["lasting"]}
@@ -156,5 +157,5 @@ class Exchange(Speaking):
         replied = {turn["seat"] for turn in await ctx.speak(speeches, quorum=self.quorum, vital=vital)}
         for index in heard:
             if panel[index]["seat"] not in replied:
-                self._keep(ctx, index, panel[index], panel[index], "late")
+                self._keep(ctx, index, panel[index], panel[index], Flag.LATE)
         return "done"

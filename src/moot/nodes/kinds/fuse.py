@@ -3,8 +3,7 @@ from itertools import zip_longest
 
 from pydantic import Field
 
-from moot.core.state import Turn
-from moot.core.transcript import spoken
+from moot.core.turns import Turn, spoken
 from moot.nodes.base import Speaking
 from moot.nodes.context import Context, Speaker, Speech
 from moot.nodes.planning import Branch, Shape, Site

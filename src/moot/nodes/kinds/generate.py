@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from moot.core.state import Turn
+from moot.core.turns import Turn
 from moot.errors import suggest
 from moot.nodes.base import MAX_AGENTS, AgentNames, NodeNames, Speaking
 from moot.nodes.context import Context, Speaker, Speech
@@ -13,7 +13,7 @@ from moot.nodes.items import EACH, MAX_ITEMS, items
 from moot.nodes.planning import Branch, Shape, Site
 from moot.nodes.references import AgentName, NodeName, PromptName
 from moot.nodes.registry import node_kind
-from moot.voting import Stopping, StopRule
+from moot.voting import Stopping, StopRule, Tally
 from moot.workspace import Strict
 
 
@@ -95,14 +95,18 @@ class Generate(Speaking):
 
     @property
     def _stopping(self) -> Stopping:
-        return Stopping(self.stop, len(self.seats) or self.count, self.lead, self.confidence, self.window)
+        return Stopping(self.stop, self.lead, self.confidence, self.window)
 
     def prompt_variables(self) -> set[str]:
         return super().prompt_variables() - (set() if self.each else {"item"})
 
+    def gives_answers(self) -> bool:
+        return self.writes == "positions"
+
     def plan(self, shape: Shape, site: Site) -> Iterator[Branch]:
+        seats = len(self._seats())
         fewest, most = (
-            (0, self.max_items) if self.each else (self._stopping.wave([], str.__eq__), self._stopping.cap)
+            (0, self.max_items) if self.each else (self._stopping.wave(Tally([], 0), [1] * seats), seats)
         )
         yield Branch("done", shape if self.writes == "notes" else Shape(fewest, most), fewest, most)
 
@@ -123,6 +127,11 @@ class Generate(Speaking):
             )
             yield replace(speech, variables={"item": item}, quotes={"peers": [], "source": turn})
 
+    async def _wave(self, ctx: Context, turns: list[Turn], left: int) -> int:
+        if self.stop == "none" or not left:
+            return left
+        return self._stopping.wave(await ctx.tally(turns), [1] * left)
+
     async def run(self, ctx: Context) -> str:
         table = list(zip(self._seats(), self._speakers(), strict=True))
         turns: list[Turn] = []
@@ -133,9 +142,7 @@ class Generate(Speaking):
                 speech = self._speech(ctx, seat, speaker, [turn for turn in turns if turn["error"] is None])
                 turns.extend(await ctx.speak([speech], vital=len(turns) + 1 == len(table)))
         else:
-            while wave := await ctx.compute(
-                lambda: self._stopping.wave([t["answer"] for t in turns], ctx.same)
-            ):
+            while wave := await self._wave(ctx, turns, len(table) - len(turns)):
                 turns.extend(
                     await ctx.speak([self._speech(ctx, *place) for place in table[len(turns) :][:wave]])
                 )

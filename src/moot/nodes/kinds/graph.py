@@ -1,5 +1,4 @@
 from collections.abc import Iterator
-from typing import Any
 
 from pydantic import Field
 
@@ -18,7 +17,7 @@ class Subgraph(Node):
     """Another graph as one step. Its turns and counters carry this node's name as a prefix."""
 
     graph: GraphName = Field(description="Its name.")
-    params: dict[str, Any] = Field({}, description="Its parameters.")
+    params: dict[str, object] = Field({}, description="Its parameters.")
     model: str | None = Field(None, description="The model for those of its agents that name none.")
     inherit: bool = Field(
         True, description="If agents already hold positions, these stand in for its openings."
@@ -26,6 +25,9 @@ class Subgraph(Node):
 
     def ways_out(self) -> tuple[str, ...]:
         return START, INHERIT
+
+    def gives_answers(self) -> bool:
+        return False
 
     def plan(self, shape: Shape, site: Site) -> Iterator[Branch]:
         yield Branch(INHERIT if self.inherit and shape.most else START, shape)

@@ -1,12 +1,12 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any
 
 from pydantic import Field
 
-from moot.answers import extract, well_formed
 from moot.answers.verdicts import as_flag
-from moot.core.transcript import spoken
+from moot.core.json import well_formed
+from moot.core.result import PersonReply, Review
+from moot.core.turns import Flag, spoken
 from moot.errors import InputError
 from moot.nodes.base import Node
 from moot.nodes.context import Context, Entry, Speaker
@@ -14,7 +14,7 @@ from moot.nodes.planning import Branch, Shape, Site
 from moot.nodes.registry import node_kind
 
 
-def read_reply(reply: Any) -> dict[str, Any]:
+def read_reply(reply: object) -> PersonReply:
     """True or False, or a mapping with any of `approve`, `comment` and `edit`."""
     fields = reply if isinstance(reply, Mapping) else {"approve": reply}
     edit, comment = (well_formed(str(fields.get(key) or "")).strip() for key in ("edit", "comment"))
@@ -22,6 +22,10 @@ def read_reply(reply: Any) -> dict[str, Any]:
     if approve is None or set(fields) - {"approve", "comment", "edit"}:
         raise InputError('Reply with True, False, {"comment": "what is wrong"} or {"edit": "the new text"}.')
     return {"approve": approve, "comment": comment, "edit": edit}
+
+
+def exit_for(reply: PersonReply) -> str:
+    return "approved" if reply["approve"] else "rejected"
 
 
 @node_kind("human")
@@ -46,16 +50,16 @@ class Human(Node):
     async def run(self, ctx: Context) -> str:
         panel = ctx.transcript.positions()
         draft = panel[(await ctx.tally(panel)).winner or 0]
-        request = {"message": self.message, "text": spoken(draft), "answer": draft["answer"]}
+        request: Review = {"message": self.message, "text": spoken(draft), "answer": draft["answer"]}
         reply = ctx.ask_person(request, read_reply)
         if reply["edit"] or len(panel) > 1:
             text = reply["edit"] or spoken(draft)
-            answer = (
-                extract(text, ctx.kind, ctx.task["choices"] or None) if reply["edit"] else draft["answer"]
+            answer = ctx.answer_type.read(text) if reply["edit"] else draft["answer"]
+            entry = Entry.instead_of(
+                draft, ctx.transcript.round, Flag.EDITED if reply["edit"] else Flag.SELECTED
             )
-            entry = Entry.instead_of(draft, ctx.transcript.round, "edited" if reply["edit"] else "selected")
             draft = ctx.record(replace(entry, replaces=None), text, answer)
-        ctx.stop_reason = verdict = "approved" if reply["approve"] else "rejected"
+        ctx.stop_reason = verdict = exit_for(reply)
         entry = Entry(
             speaker=Speaker(draft["seat"], "person"),
             type="verdict" if reply["approve"] else "critique",

@@ -4,10 +4,10 @@ from typing import Literal
 
 from pydantic import Field
 
-from moot.core.state import Turn
+from moot.core.turns import Flag, Turn
 from moot.nodes.base import Names, Speaking
 from moot.nodes.context import Context, Entry, Speaker, Speech
-from moot.nodes.judging import JudgeView
+from moot.nodes.judge_view import JudgeView
 from moot.nodes.planning import Branch, Shape, Site
 from moot.nodes.references import AgentName, PromptName
 from moot.nodes.registry import node_kind
@@ -67,7 +67,7 @@ class Judge(Speaking):
             repair=self.repair,
         )
 
-    def _rule(self, ctx: Context, judge: Turn, text: str, answer: str | None, flags: list[str]) -> str:
+    def _rule(self, ctx: Context, judge: Turn, text: str, answer: str | None, flags: list[Flag]) -> str:
         speaker = Speaker.numbered(self.agent, 0, alone=True, model=judge["model"])
         ctx.record(Entry(speaker=speaker, type="position", round=judge["round"], flags=flags), text, answer)
         return "decided"
@@ -76,14 +76,12 @@ class Judge(Speaking):
         panel = ctx.transcript.positions()
         heard = panel if self.mode == "discriminate" else ctx.transcript.history()
         views = [
-            JudgeView(
-                heard, ctx.kind, ctx.task["choices"], self.rubric, blind=self.blind, reverse=bool(reverse)
-            )
+            JudgeView(heard, ctx.answer_type, self.rubric, blind=self.blind, reverse=bool(reverse))
             for reverse in range(2 if self.both_orders else 1)
         ]
         turns = await ctx.speak([self._speech(ctx, view, seat) for seat, view in enumerate(views)])
         verdicts = [turn["data"] for turn in turns if turn["data"].get("decided")]
-        agree = verdicts and await ctx.compute(
+        agree = bool(verdicts) and await ctx.compute(
             lambda: ctx.same(verdicts[0]["answer"], verdicts[-1]["answer"])
         )
         if agree and (self.mode == "extract" or len(verdicts) == len(turns)):
@@ -92,10 +90,10 @@ class Judge(Speaking):
             answer = verdicts[0]["answer"]
             text = f"{verdicts[0]['reason']}\nAnswer: {answer}".strip()
             if not views[0].asks_answer:
-                text = views[0].last[verdicts[0]["winner"]]["text"]
+                text = views[0].last[str(verdicts[0]["winner"])]["text"]
             return self._rule(ctx, turns[0], text, answer, [])
         if self.mode == "discriminate":
             return "undecided"
         leader = panel[(await ctx.tally(panel)).winner or 0]
-        flags = ["fallback", *(["orders-differ"] if verdicts else [])]
+        flags = [Flag.FALLBACK, *([Flag.ORDERS_DIFFER] if verdicts else [])]
         return self._rule(ctx, turns[0], leader["text"], leader["answer"], flags)

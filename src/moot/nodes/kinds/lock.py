@@ -4,7 +4,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from moot.core.state import Turn, lock_key
+from moot.core.state import lock_key
+from moot.core.turns import Turn
 from moot.nodes.base import Node
 from moot.nodes.context import Context
 from moot.nodes.planning import Branch, Shape, Site
@@ -27,6 +28,9 @@ class Lock(Node):
 
     def needs_gold(self) -> bool:
         return self.rule == "oracle"
+
+    def gives_answers(self) -> bool:
+        return False
 
     def plan(self, shape: Shape, site: Site) -> Iterator[Branch]:
         shape.need_positions()

@@ -3,7 +3,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from moot.core.transcript import spoken
+from moot.core.turns import spoken
 from moot.nodes.base import MAX_ROUNDS, Node
 from moot.nodes.context import Context
 from moot.nodes.planning import Branch, Shape, Site, Unfit
@@ -24,6 +24,9 @@ class Repeat(Node):
     threshold: float = Field(1.0, gt=0, le=1, description="For `agreed`: the leader's share of all replies.")
     similarity: float = Field(0.95, gt=0, lt=1, description="For `settled`: how alike two drafts must be.")
 
+    def gives_answers(self) -> bool:
+        return False
+
     def plan(self, shape: Shape, site: Site) -> Iterator[Branch]:
         if self.times < self.already:
             raise Unfit(f"`times` is below the {self.already} that ran before the loop. Raise it.")
@@ -40,7 +43,7 @@ class Repeat(Node):
             if before is None:
                 return False
             # Two drafts can be nearly the same text and still end in different answers.
-            if ctx.kind not in ("text", "code") and (await ctx.tally([before, now])).share < 1:
+            if not ctx.answer_type.long and (await ctx.tally([before, now])).share < 1:
                 return False
             if await ctx.similarity(spoken(before), spoken(now)) <= self.similarity:
                 return False

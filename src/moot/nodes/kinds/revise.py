@@ -3,7 +3,7 @@ from dataclasses import replace
 
 from pydantic import Field
 
-from moot.core.state import Turn
+from moot.core.turns import Turn
 from moot.nodes.base import Speaking
 from moot.nodes.context import Context, Speaker, Speech
 from moot.nodes.planning import Branch, Shape, Site, Unfit

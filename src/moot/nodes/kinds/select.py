@@ -1,13 +1,12 @@
 import asyncio
 from collections.abc import Iterator
 from functools import partial
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
 from moot.answers.verdicts import object_schema, read_rating
-from moot.core.state import Turn
-from moot.core.transcript import spoken
+from moot.core.turns import Flag, Turn, TurnData, spoken
 from moot.nodes.base import Speaking
 from moot.nodes.context import Context, Entry, Speaker, Speech
 from moot.nodes.planning import Branch, Shape, Site
@@ -17,7 +16,7 @@ from moot.nodes.registry import node_kind
 _SCHEMA = object_schema(reason={"type": "string"}, score={"type": "integer"})
 
 
-def _rating(candidate: Turn, reply: str) -> dict[str, Any] | None:
+def _rating(candidate: Turn, reply: str) -> TurnData | None:
     return None if (score := read_rating(reply, [candidate["text"]])) is None else {"score": score}
 
 
@@ -84,7 +83,7 @@ class Select(Speaking):
         equals = [turn for turn, rank in zip(candidates, ranks, strict=True) if rank == max(ranks)]
         best = equals[(await ctx.tally(equals)).winner or 0]
         score = scores[candidates.index(best)]
-        flags = ["selected", *(["fallback"] if score is None else [])]
+        flags = [Flag.SELECTED, *([Flag.FALLBACK] if score is None else [])]
         entry = Entry(
             speaker=Speaker.author(best),
             type="position",

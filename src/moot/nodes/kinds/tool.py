@@ -5,9 +5,8 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from moot.answers import extract, read_value
-from moot.core.state import Turn
-from moot.core.transcript import spoken
+from moot.answers import extract
+from moot.core.turns import Flag, Turn, spoken
 from moot.nodes.base import POSITIONS, Node, NodeNames
 from moot.nodes.context import Context, Entry, Speaker
 from moot.nodes.items import EACH, MAX_ITEMS, items
@@ -55,6 +54,12 @@ class UseTool(Node):
     def redacts(self) -> bool:
         return self.redact
 
+    def answers_from(self) -> list[str]:
+        return list(self.reads) if self.input == "answer" else []
+
+    def gives_answers(self) -> bool:
+        return self.redact
+
     def plan(self, shape: Shape, site: Site) -> Iterator[Branch]:
         if self.compare or not (self.each or self.reads or self.input == "question"):
             shape.need_positions()
@@ -80,7 +85,7 @@ class UseTool(Node):
             type="evidence",
             round=max(ctx.transcript.round, 0),
             about=[about] if about else [],
-            flags=["broken"] if evidence.broken else [],
+            flags=[Flag.BROKEN] if evidence.broken else [],
         )
         asked = {"query": query} if query else {}
         ctx.record(
@@ -89,7 +94,7 @@ class UseTool(Node):
 
     async def _compared(self, ctx: Context, results: list[Evidence], position: Turn) -> Evidence:
         outputs = [result.output for result in results if result.passed and result.output]
-        found = [read_value(output, ctx.kind, ctx.task["choices"] or None) for output in outputs]
+        found = [ctx.answer_type.read_value(output) for output in outputs]
         answer = position["answer"]
         # Several programs verify an answer only if they all reach it.
         matches = bool(answer and found) and await ctx.compute(
@@ -101,8 +106,8 @@ class UseTool(Node):
     def _redact(self, ctx: Context, position: Turn, evidence: Evidence) -> None:
         # Text that could not be checked is not let through.
         text = "" if evidence.replacement is None else evidence.replacement
-        answer = extract(text, ctx.kind, ctx.task["choices"] or None)
-        flag = "withheld" if evidence.replacement is None else "redacted"
+        answer = ctx.answer_type.read(text)
+        flag = Flag.WITHHELD if evidence.replacement is None else Flag.REDACTED
         ctx.record(Entry.instead_of(position, ctx.transcript.round, flag), text, answer)
 
     async def run(self, ctx: Context) -> str:

@@ -3,6 +3,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from moot.core.turns import Flag
 from moot.nodes.base import POSITIONS, Node, NodeNames
 from moot.nodes.context import Context
 from moot.nodes.planning import Branch, Shape, Site
@@ -13,7 +14,8 @@ from moot.nodes.registry import node_kind
 class Vote(Node):
     """Plurality over equivalent answers; it makes no call.
 
-    For free text the most central reply wins. Programs vote together if they behave alike on the visible tests.
+    Among free texts with equal votes, the most central wins.
+    Programs vote together if they behave alike on the visible tests.
     """
 
     exits = ("agreed", "split")
@@ -26,6 +28,12 @@ class Vote(Node):
         "auto", description="With `auto`, after a hub exchange only the hub votes."
     )
 
+    def answers_from(self) -> list[str]:
+        return list(self.reads)
+
+    def gives_answers(self) -> bool:
+        return False
+
     def plan(self, shape: Shape, site: Site) -> Iterator[Branch]:
         shape.need_positions()
         yield from (Branch(name, shape) for name in self.exits)
@@ -33,9 +41,9 @@ class Vote(Node):
     async def run(self, ctx: Context) -> str:
         turns = ctx.read(self.reads or [POSITIONS])
         # An exchange that shares key points leaves notes among its turns.
-        ballot = [turn for turn in turns if turn["type"] == "position"] or turns
+        ballot = [turn for turn in turns if turn["type"] == "position"]
         if self.among == "auto":
-            ballot = [turn for turn in ballot if "hub" in turn["flags"]] or ballot
+            ballot = [turn for turn in ballot if Flag.HUB in turn["flags"]] or ballot
         tally = await ctx.tally(ballot)
         ctx.conclude(ballot, tally)
         verdict = "agreed" if tally.share >= self.threshold else "split"

@@ -104,6 +104,7 @@ def estimated(studio: InStudio, asked: Comparison) -> Any:
 
 @router.post("/experiments")
 def compare(studio: InStudio, asked: Comparison) -> dict[str, str]:
+    studio.check_room()
     workspace, options = studio.workspace(), studio.options(model=asked.model or None)
     return studio.start(ExperimentJob(Experiment(_plan(workspace, asked, options.model), workspace, options)))
 

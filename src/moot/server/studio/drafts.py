@@ -1,8 +1,6 @@
 """Checking, previewing and exporting a graph that may not be saved yet."""
 
-import tempfile
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any, Literal
 
 from fastapi import APIRouter
@@ -12,9 +10,8 @@ from moot.core import loop
 from moot.engine.dry_run import first_messages
 from moot.errors import FileError, InputError, Problem
 from moot.export import FORMATS
-from moot.server.studio.files import Folder, checked_name, write
+from moot.server.studio.files import Folder, checked_name
 from moot.server.studio.state import Body, Draft, InStudio
-from moot.workspace import FOLDERS
 
 router = APIRouter()
 
@@ -51,20 +48,13 @@ def check(studio: InStudio, draft: Draft) -> dict[str, Any]:
 
 @router.post("/preview")
 def preview(studio: InStudio, asked: Previewing) -> dict[str, Any]:
-    workspace = studio.workspace()
-    with tempfile.TemporaryDirectory() as scratch:
-        for folder, edits in asked.edits.items():
-            for name, text in edits.items():
-                path = Path(scratch, folder, checked_name(name) + FOLDERS[folder][-1])
-                write(path, text.encode())
-                workspace.files(folder)[name] = path
-        try:
-            spec = asked.draft.spec(workspace)
-            return {
-                "turns": loop.wait(first_messages(spec, workspace, studio.options(), asked.node, asked.task))
-            }
-        except InputError as error:
-            raise InputError(str(error).replace(f"{scratch}/", "")) from None
+    edits = {
+        str(folder): {checked_name(name): text for name, text in texts.items()}
+        for folder, texts in asked.edits.items()
+    }
+    with studio.workspace().overlaid(edits) as workspace:
+        spec = asked.draft.spec(workspace)
+        return {"turns": loop.wait(first_messages(spec, workspace, studio.options(), asked.node, asked.task))}
 
 
 @router.post("/export")

@@ -1,21 +1,32 @@
-"""Runs that are under way. They live in the server, so a reload of the page loses nothing."""
+"""Runs that are under way in this server. One that waits for a person is in the store alone."""
 
 import asyncio
 import logging
-import secrets
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
-from typing import Any
+from typing import TypedDict
 
 from moot.core import loop
-from moot.core.state import Turn
-from moot.engine import Observer, Pipeline
-from moot.engine.session import Session
-from moot.errors import InputError, MootError
+from moot.core.events import Event
+from moot.core.records import CallSpan, GraphRecord, QuestionRecord
+from moot.core.result import Result
+from moot.core.task import Task
+from moot.core.turns import Turn
+from moot.engine.execution import OnEvent
+from moot.errors import MootError
 from moot.experiments.experiment import Experiment
 
 log = logging.getLogger("moot")
+
+
+class About(TypedDict):
+    task: Task
+    graph: GraphRecord
+    seed: int
+    model: str | None
+    gold: str | None
 
 
 class Job(ABC):
@@ -27,7 +38,7 @@ class Job(ABC):
 
     @property
     def ended(self) -> bool:
-        return self.status not in ("running", "waiting")
+        return self.status != "running"
 
     @abstractmethod
     async def work(self) -> str:
@@ -43,54 +54,51 @@ class Job(ABC):
                 log.exception("The run %s crashed.", self.id)
             self.error, self.status = str(error), "failed"
 
-    def start(self) -> None:
+    def start(self, on_end: Callable[["Job"], None]) -> None:
         self._future = loop.start(self._run())
+        self._future.add_done_callback(lambda _: on_end(self))
 
     def stop(self) -> None:
         self._future.cancel()
 
 
-class AskJob(Job, Observer):
-    def __init__(self, pipeline: Pipeline, question: dict[str, Any], about: dict[str, Any]) -> None:
-        super().__init__(secrets.token_hex(6))
-        self._pipeline, self._question, self.about = pipeline, question, about
-        self.session: Session | None = None
+class AskJob(Job):
+    """`about` has what the page shows of a run before the store does, and `so_far` is a run that is taken up again."""
+
+    def __init__(
+        self,
+        run_id: str,
+        answer: Callable[[OnEvent], Awaitable[Result]],
+        about: About,
+        so_far: QuestionRecord | None = None,
+    ) -> None:
+        super().__init__(run_id)
+        self._answer: Callable[[OnEvent], Awaitable[Result]] | None = answer
+        self.about = about
         self.node: str | None = None
-        self.turns: list[Turn] = []
+        self.visited = [span["node"] for span in so_far["node_spans"]] if so_far else []
+        self.turns: list[Turn] = list(so_far["result"]["turns"]) if so_far else []
+        self.spans: list[CallSpan] = list(so_far["call_spans"]) if so_far else []
         self.open: dict[str, Turn] = {}
-        self.interrupt: dict[str, Any] | None = None
-        self._reply: Future[dict[str, Any]] = Future()
 
-    def run_started(self, session: Session) -> None:
-        self.session = session
-
-    def node_started(self, node: str) -> None:
-        self.node, self.open = node, {}
-
-    def turn_started(self, turn: Turn) -> None:
-        self.open[turn["id"]] = turn
-
-    def turn_grew(self, turn: Turn, text: str) -> None:
-        if turn["id"] in self.open:
-            self.open[turn["id"]] = {**turn, "text": text}
-
-    def turn_ended(self, turn: Turn) -> None:
-        self.open.pop(turn["id"], None)
-        self.turns.append(turn)
-
-    def reply(self, reply: dict[str, Any]) -> None:
-        if self.status != "waiting" or self._reply.done():
-            raise InputError("This run is not waiting for a reply.")
-        self.interrupt, self.status = None, "running"
-        self._reply.set_result(reply)
+    def _note(self, event: Event) -> None:
+        if event["event"] == "node_started":
+            self.visited += filter(None, [self.node])
+            self.node, self.open = event["node"], {}
+        elif event["event"] == "turn_started":
+            self.open[event["turn"]["id"]] = event["turn"]
+        elif event["event"] == "turn_ended":
+            self.open.pop(event["turn"]["id"], None)
+            self.spans += event["calls"]
+            self.turns.append(event["turn"])
+        elif turn := self.open.get(event["turn_id"]):
+            self.open[turn["id"]] = {**turn, "text": event["text"]}
 
     async def work(self) -> str:
-        result = await self._pipeline.ainvoke(self._question, observer=self, run_id=self.id)
-        while result.interrupt:
-            self._reply = Future()
-            self.interrupt, self.status = result.interrupt, "waiting"
-            result = await self._pipeline.aresume(result, await asyncio.wrap_future(self._reply))
-        return "failed" if result.stop_reason == "failed" else "done"
+        answer, self._answer = self._answer, None  # it holds the graph and its services
+        assert answer
+        result = await answer(self._note)
+        return "waiting" if result.interrupt else "failed" if result.stop_reason == "failed" else "done"
 
 
 class ExperimentJob(Job):
@@ -99,5 +107,5 @@ class ExperimentJob(Job):
         self.experiment = experiment
 
     async def work(self) -> str:
-        await self.experiment.run()
+        await self.experiment.conduct()
         return self.experiment.status

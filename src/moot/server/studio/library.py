@@ -6,8 +6,9 @@ from typing import Any
 
 from fastapi import APIRouter
 
+from moot.answers import answer_kinds
 from moot.core import loop
-from moot.core.calls import digest
+from moot.core.json import digest
 from moot.errors import MootError
 from moot.experiments.data import SOURCES
 from moot.models.gateway.routing import Router
@@ -54,7 +55,7 @@ def library(studio: InStudio) -> dict[str, Any]:
         }
         for name, kind in node_kinds().items()
     ]
-    files = {folder: describe(workspace, folder) for folder in FOLDERS}
+    files: dict[str, list[Any]] = {folder: describe(workspace, folder) for folder in FOLDERS}
     for row in files["graphs"]:
         # A graph that does not load might contain itself, and the page follows these into inner graphs.
         row["nodes"] = (
@@ -67,6 +68,7 @@ def library(studio: InStudio) -> dict[str, Any]:
         **files,
         "data": [{"name": name, "description": text} for name, text in data.items()],
         "kinds": kinds,
+        "answer_kinds": sorted(answer_kinds()),
         "agent_schema": Agent.model_json_schema(),
     }
 

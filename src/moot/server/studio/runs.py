@@ -1,17 +1,20 @@
 """Asking a question, following it, and looking back at any run."""
 
 import secrets
+from dataclasses import replace
 from typing import Any
 
 from fastapi import APIRouter
 
+from moot.core import loop
 from moot.core.transcript import Transcript
 from moot.engine import Pipeline
+from moot.engine.resuming import claimed, options_of, waiting_run
+from moot.engine.run_context import new_seed
 from moot.engine.services import Services
-from moot.errors import InputError
 from moot.nodes.kinds.human import read_reply
 from moot.server.guard import Refusal
-from moot.server.studio.jobs import AskJob, ExperimentJob, Job
+from moot.server.studio.jobs import About, AskJob, ExperimentJob, Job
 from moot.server.studio.state import Body, Draft, InStudio, Studio
 from moot.server.studio.views import ask_view, entry, experiment_view, turns_of
 from moot.spec.tasks import make_task
@@ -31,7 +34,7 @@ class Asking(Body):
 
 def find(studio: Studio, run_id: str) -> tuple[StoredRun | None, Job | None]:
     job = studio.jobs.get(run_id)
-    run = next((run for run in studio.store.runs(1, run_id) if run.id == run_id), None)
+    run = studio.store.find_run(run_id)
     if run is None and job is None:
         raise Refusal(404, "There is no such run. It may belong to another workspace.")
     return run, job
@@ -42,12 +45,17 @@ def ask(studio: InStudio, asked: Asking) -> dict[str, str]:
     workspace, gold = studio.workspace(), asked.task.pop("gold", None) or None
     spec = asked.draft.spec(workspace)
     task = make_task(asked.task, spec.kind)
-    seed = next(
-        seed for seed in (asked.seed, studio.options().seed, secrets.randbits(31)) if seed is not None
-    )
+    seed, run_id = new_seed(asked.seed, studio.options().seed), secrets.token_hex(6)
     pipeline = Pipeline(spec, Services(workspace, studio.options(model=asked.model or None, seed=seed)))
-    about = {"task": task, "graph": spec.record(), "seed": seed, "model": asked.model, "gold": gold}
-    return studio.start(AskJob(pipeline, {**task, "gold": gold}, about))
+    about = About(task=task, graph=spec.record(), seed=seed, model=asked.model, gold=gold)
+    studio.check_room()
+    return studio.start(
+        AskJob(
+            run_id,
+            lambda on_event: pipeline.ainvoke({**task, "gold": gold}, on_event=on_event, run_id=run_id),
+            about,
+        )
+    )
 
 
 @router.get("/runs")
@@ -83,14 +91,31 @@ def shown(studio: InStudio, run_id: str, turn: str) -> dict[str, Any]:
 
 @router.post("/runs/{run_id}/stop")
 def stop(studio: InStudio, run_id: str) -> dict[str, Any]:
-    if job := find(studio, run_id)[1]:
+    run, job = find(studio, run_id)
+    if job and not job.ended:
         job.stop()
+    elif run and run.status == "waiting" and studio.store.claim(run_id):
+        record = run.question
+        record["result"] |= {"stop_reason": "cancelled", "interrupt": None}
+        del record["suspension"]
+        studio.store.put_run(replace(run, status="cancelled"))
     return {}
 
 
 @router.post("/runs/{run_id}/reply")
 def reply(studio: InStudio, run_id: str, given: dict[str, Any]) -> dict[str, Any]:
-    if not isinstance(job := find(studio, run_id)[1], AskJob):
-        raise InputError("This run is not waiting for a reply.")
-    job.reply(read_reply(given))
+    find(studio, run_id)
+    studio.check_room()
+    run = loop.wait(waiting_run(studio.store, run_id))
+    record, suspension = run.question, run.question["suspension"]
+    options = options_of(run, defaults=studio.options())
+    rest = loop.wait(claimed(run, read_reply(given), Services(studio.workspace(), options)))
+    about = About(
+        task=record["task"],
+        graph=record["graph"],
+        seed=record["result"]["seed"],
+        model=suspension["model"],
+        gold=suspension["gold"],
+    )
+    studio.start(AskJob(run_id, rest.ainvoke, about, record))
     return {}

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from fastapi import Depends, Request
 from pydantic import BaseModel, Field, model_validator
 
-from moot.answers.markup import is_well_formed
+from moot.core.json import is_well_formed
 from moot.models.options import Options
 from moot.server.guard import Refusal
 from moot.server.studio.jobs import Job
@@ -63,15 +63,22 @@ class Studio:
             update={key: value for key, value in changes.items() if value is not None}
         )
 
+    def check_room(self) -> None:
+        if sum(not job.ended for job in list(self.jobs.values())) >= MOST_RUNNING:
+            raise Refusal(429, f"{MOST_RUNNING} runs are under way already. Stop one, or wait.")
+
     def start(self, job: Job) -> dict[str, str]:
         ended = [other.id for other in list(self.jobs.values()) if other.ended]
-        if len(self.jobs) - len(ended) >= MOST_RUNNING:
-            raise Refusal(429, f"{MOST_RUNNING} runs are under way already. Stop one, or wait.")
         for stale in ended[:-MOST_REMEMBERED]:
             self.jobs.pop(stale, None)
         self.jobs[job.id] = job
-        job.start()
+        job.start(self._forget_if_waiting)
         return {"id": job.id}
+
+    def _forget_if_waiting(self, job: Job) -> None:
+        """From here on any process may take the run up, so only the store can say how it stands."""
+        if job.status == "waiting" and self.jobs.get(job.id) is job:
+            del self.jobs[job.id]
 
 
 def _studio(request: Request) -> Studio:

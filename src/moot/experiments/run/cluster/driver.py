@@ -18,6 +18,7 @@ from ray.exceptions import OutOfMemoryError, RayActorError
 
 from moot.errors import MootError, RunError
 from moot.experiments.experiment import Experiment
+from moot.experiments.run.attempts import IsRight
 from moot.experiments.run.cluster.leases import LeaseServer
 from moot.experiments.run.cluster.messages import (
     Finished,
@@ -31,7 +32,7 @@ from moot.experiments.run.cluster.messages import (
 )
 from moot.experiments.run.cluster.worker import SHARED_VARIABLES, Worker
 from moot.experiments.run.dispatch import MOST_JOBS
-from moot.experiments.run.workers import AttemptSummary, IsRight, Job, Work
+from moot.experiments.run.workers import AttemptSummary, Job, Work
 from moot.models.limits.concurrency import Permit
 
 log = logging.getLogger("moot")
@@ -85,7 +86,8 @@ def _cannot_start(death: BaseException) -> RunError:
 
 class Driver:
     def __init__(self, experiment: Experiment, workers: int) -> None:
-        self._budget, self._gateway = experiment.budget, experiment.services.gateway
+        self._budget, self._limiters = experiment.budget, experiment.services.limiters
+        self._spent = experiment.progress.spent
         self._config, self._workers = _config(experiment), workers
         self._remotes: list[_Remote] = []
         self._joined = asyncio.Event()
@@ -102,8 +104,8 @@ class Driver:
         yield SimpleNamespace(right=await self._oracles[want.rank](want.answer))
 
     @asynccontextmanager
-    async def _slot(self, want: WantPermit) -> AsyncIterator[Permit]:
-        async with self._gateway.limiters.take(want.capacity, want.rank) as permit:
+    async def _permit(self, want: WantPermit) -> AsyncIterator[Permit]:
+        async with self._limiters.take(want.capacity, want.rank) as permit:
             yield permit
         if permit.tokens:
             self._answered.add(want.capacity.name)
@@ -113,10 +115,10 @@ class Driver:
             case WantBudget():
                 return self._budget.hold(want.most_tokens)
             case WantPermit():
-                return self._slot(want)
+                return self._permit(want)
         return self._oracle(want)
 
-    async def _speak(self, remote: _Remote) -> None:
+    async def _send(self, remote: _Remote) -> None:
         while True:
             await remote.actor.deliver.remote(await remote.leases.outbox.drain())
 
@@ -125,7 +127,7 @@ class Driver:
             for message in await remote.actor.collect.remote():
                 match message:
                     case Paid():
-                        self._gateway.on_paid(message.model, message.usage, message.calls)
+                        self._spent.add(message.model, message.usage, message.calls)
                     case Notice():
                         log.warning("%s", message.text)
                     case Finished():
@@ -158,7 +160,7 @@ class Driver:
                 self._remotes.append(remote)
                 self._joined.set()
                 async with asyncio.TaskGroup() as talk:
-                    talk.create_task(self._speak(remote))
+                    talk.create_task(self._send(remote))
                     talk.create_task(self._listen(remote))
             except* _LOST as died:
                 deaths += 1

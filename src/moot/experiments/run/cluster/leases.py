@@ -1,4 +1,4 @@
-"""The driver's budget and limiters, lent to a worker and taken back if it dies."""
+"""The driver's budget and permits, leased to a worker and taken back if it dies."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
@@ -60,9 +60,9 @@ class LeaseServer:
     def __init__(self, source: Callable[[Want], AbstractAsyncContextManager[Any]]) -> None:
         self.outbox: Outbox[Grant] = Outbox()
         self._source = source
-        self._loans: dict[int, tuple[asyncio.Task[None], asyncio.Future[dict[str, Any]]]] = {}
+        self._loans: dict[int, tuple[asyncio.Task[None], asyncio.Future[dict[str, object]]]] = {}
 
-    async def _hold(self, take: Take, returned: asyncio.Future[dict[str, Any]]) -> None:
+    async def _hold(self, take: Take, returned: asyncio.Future[dict[str, object]]) -> None:
         try:
             async with self._source(take.want) as held:
                 self.outbox.put((take.ticket, held))

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from moot.core.state import Usage
+from moot.core.messages import Usage
 from moot.models.limits.limiter import Capacity
 from moot.models.options import Options
 from moot.tools.base import Tool
@@ -57,7 +57,7 @@ class Take:
 @dataclass(frozen=True)
 class GiveBack:
     ticket: int
-    outcome: dict[str, Any] | None  # None if the worker stopped waiting
+    outcome: dict[str, object] | None  # None if the worker stopped waiting
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""A worker: a Ray actor that does jobs as the driver would, on borrowed budget and limiters."""
+"""A worker: a Ray actor that does jobs as the driver would, on budget and permits that it leases."""
 
 import asyncio
 import logging
@@ -27,6 +27,7 @@ from moot.experiments.run.cluster.messages import (
 )
 from moot.experiments.run.workers import AttemptSummary, Job, LocalWorker, Work
 from moot.models.backends.base import Backend
+from moot.models.gateway.routing import Router
 from moot.models.limits.budget import Budget, Charge
 from moot.models.limits.concurrency import Permit
 from moot.store import STORE_VARIABLE
@@ -79,24 +80,27 @@ class Worker:
         self._leases = LeaseClient()
         self._works: dict[str, Work] = {}
 
-    def _slot(self, backend: Backend, rank: int) -> AbstractAsyncContextManager[Permit]:
+    def _permit(self, backend: Backend, rank: int) -> AbstractAsyncContextManager[Permit]:
         if backend.remote:
             return self._leases.lease(WantPermit(backend.capacity, rank))
-        return self._services.gateway.limiters.take(backend.capacity, rank)
+        return self._services.limiters.take(backend.capacity, rank)
 
     async def _start(self, config: WorkerConfig) -> None:
         _adopt_settings(config)
         logging.getLogger("moot").handlers = [_Relay(self._leases)]
-        self._services = services = Services(config.workspace, config.options)
+        self._services = services = Services(
+            config.workspace,
+            config.options,
+            router=Router(config.options, config.workspace.settings, answered=config.answered),
+            take_permit=self._permit,
+            on_paid=lambda *bill: self._leases.outbox.put(Paid(*bill)),
+        )
         if not services.store.runs(1, config.run_id):
             raise InputError(
                 f"It reaches another database than the driver. Name the host in {STORE_VARIABLE}."
             )
         for name, tool in config.tools.items():
             services.ready(name, tool)
-        services.gateway.router.answered = config.answered
-        services.gateway.slot = self._slot
-        services.gateway.on_paid = lambda *bill: self._leases.outbox.put(Paid(*bill))
         budget = _LeasedBudget(self._leases, config.budget_is_limited)
         self._local = LocalWorker(config.run_id, services, budget)
 

@@ -1,0 +1,1 @@
+"""The rules that find an answer in a reply's text."""

@@ -1,0 +1,31 @@
+import re
+
+from moot.answers.base import AnswerType
+from moot.answers.reading.marks import LONGEST
+from moot.answers.reading.number import bare_number
+from moot.answers.reading.short import read_short, short_key
+from moot.answers.registry import answer_kind
+
+
+@answer_kind("short")
+class Short(AnswerType):
+    instruction = (
+        "Give your reasoning briefly, "
+        'then end with one line that starts with "Answer:" and gives the answer in a few words.'
+    )
+
+    def parse(self, text: str, *, truncated: bool) -> str | None:
+        return read_short(text, truncated=truncated)
+
+    def equal(self, a: str, b: str) -> bool:
+        if max(len(a), len(b)) > LONGEST:
+            return False
+        # In mathematics "1,2" is a list, not a decimal.
+        if not re.search(r",\d\d?(?!\d)", a + " " + b):
+            first, second = bare_number(a), bare_number(b)
+            if first and second and (first == second or "%" not in a + b):
+                return first == second
+        return self._equal_in_words(a, b)
+
+    def _equal_in_words(self, a: str, b: str) -> bool:
+        return short_key(a) == short_key(b)

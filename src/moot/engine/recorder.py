@@ -1,0 +1,112 @@
+"""A run of one question, stored when it starts and again when it waits or ends."""
+
+import asyncio
+from dataclasses import dataclass, field, replace
+from os import environ
+
+from langgraph.errors import GraphBubbleUp
+
+from moot.core import loop
+from moot.core.records import QuestionRecord, Status, Suspension
+from moot.core.result import Result
+from moot.core.state import State
+from moot.core.transcript import Transcript
+from moot.engine.gold import Gold
+from moot.engine.run_context import Halted, RunContext
+from moot.engine.tallying import outcome_of
+from moot.store import StoredRun
+from moot.tracking import Tracker
+
+
+@dataclass(kw_only=True)
+class RecordedRun(RunContext):
+    tracker: Tracker
+    thread_id: str | None = None
+    nested: bool = False  # it is a step of the caller's own LangGraph
+    at_start: Result | None = None
+    result: Result | None = None  # as it was last stored
+    _starting: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+    async def enter(self, state: State) -> None:
+        async with self._starting:
+            await super().enter(state)
+            if self.result is None:
+                await self._start(state)
+
+    async def _start(self, state: State) -> None:
+        """Only the state tells whether a checkpointer is bringing back an earlier run."""
+        store = self.services.store
+        self.id = state.get("run_id") or self.id
+        self.charge_so_far(state)
+        if earlier := await store.do(store.find_run, self.id):
+            record = earlier.question
+            self.started, self.interrupt = earlier.started, record["result"]["interrupt"]
+            self.node_spans, self.call_spans = record["node_spans"], record["call_spans"]
+            if "suspension" in record and self.gold is None and (gold := record["suspension"]["gold"]):
+                self.gold = Gold(gold)
+        self.at_start = replace(await self.summary(), stop_reason="running")
+        await self._store("running", self.at_start)
+
+    def _suspension(self) -> Suspension:
+        options = self.services.options
+        named = str(options.model) if options.model and "model" not in options.objects() else None
+        return {
+            "state": {**self.state, "turns": {}},
+            "gold": self.gold.answer if self.gold else None,
+            "model": self.model or named,
+            "base_url": options.base_url or environ.get("OPENAI_BASE_URL"),
+            "reply_tokens": self.reply_tokens,
+            "objects": options.objects(),
+            "thread_id": self.thread_id,
+            "nested": self.nested,
+        }
+
+    async def _store(self, status: Status, result: Result) -> None:
+        store, self.result = self.services.store, result
+        record = QuestionRecord(
+            task=self.state["task"],
+            graph=self.spec.record(),
+            options=self.services.options.record(),
+            result=result.to_dict(),
+            node_spans=self.node_spans,
+            call_spans=self.call_spans,
+        )
+        if status == "waiting":
+            record["suspension"] = self._suspension()
+        # A run that no model answered is a mistake in the set-up, and would only clutter MLflow.
+        tracked = self.tracker.enabled and result.calls > 0 and status in ("done", "failed", "cancelled")
+        await store.do(
+            store.put_run, StoredRun(self.id, "ask", self.started, status, record, unsynced=tracked)
+        )
+        if tracked:
+            await loop.detached(self.tracker.notify)
+
+    def _status(self, error: BaseException | None) -> Status:
+        if isinstance(error, Halted):
+            answered = error.reason == "budget" and Transcript(self.state["turns"].values()).positions()
+            return "done" if answered else "failed"
+        if error is None or isinstance(error, GraphBubbleUp):
+            unfinished = self.next_node in self.spec.layout
+            return "waiting" if self.interrupt else "paused" if error or unfinished else "done"
+        if isinstance(error, Exception):
+            return "failed"
+        # A caller may stop reading a stream after its last piece.
+        return "done" if self.state["step"] and self.next_node is None else "cancelled"
+
+    async def close(self, error: BaseException | None) -> None:
+        """The graph has returned, or raised this."""
+        if self.result is None:
+            return  # it was refused before any node ran
+        status = self._status(error)
+        if status == "done" and self.state["result"] is None:  # a node of the user's own came last
+            panel = Transcript(self.state["turns"].values()).positions()
+            self.state["result"] = outcome_of(panel, await self.tallying().tally(panel))
+        if status in ("failed", "cancelled"):
+            self.state["turns"] = {**self.state["turns"], **self.turns}
+            self.state["stop_reason"] = status
+        result = await self.summary()
+        if status in ("waiting", "paused"):
+            result = replace(result, stop_reason="interrupted", interrupt=self.interrupt)
+        elif isinstance(error, Exception) and not any(str(error) in warning for warning in result.warnings):
+            result.warnings.append(str(error))
+        await self._store(status, result)

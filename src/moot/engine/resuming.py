@@ -1,0 +1,105 @@
+"""Taking up a run that waits for a person. All that it needs is in the store, so any process can."""
+
+from langgraph.types import Checkpointer
+
+from moot.core import loop
+from moot.core.result import PersonReply
+from moot.core.state import State
+from moot.engine.compiler import compile_graph
+from moot.engine.execution import Execution
+from moot.engine.gold import Gold
+from moot.engine.recorded_graph import RecordedGraph
+from moot.engine.services import Services, as_tools
+from moot.errors import InputError
+from moot.models.options import Options
+from moot.nodes import Speaking
+from moot.nodes.kinds.human import Human, exit_for
+from moot.nodes.kinds.tool import UseTool
+from moot.spec import GraphSpec
+from moot.spec.recorded import recorded_spec
+from moot.store import Store, StoredRun
+
+# Whether code may run outside the sandbox is for whoever resumes to say.
+_NOT_INHERITED = ("unsandboxed", "model_name")
+
+
+async def waiting_run(store: Store, run_id: str) -> StoredRun:
+    """By its id, or the start of it."""
+    run = await store.do(store.run, run_id)
+    if run.status != "waiting":
+        raise InputError(
+            f"The run {run.id} is not waiting for a person: it is {run.status}. See `moot list runs`."
+        )
+    if run.question["suspension"]["nested"] or not run.question["graph"]["source"]:
+        raise InputError(
+            f"The run {run.id} waits within a LangGraph of your own. Go on there, with `Command(resume=...)`."
+        )
+    return run
+
+
+def _set_in(options: Options) -> dict[str, object]:
+    return {name: getattr(options, name) for name in options.model_dump(exclude_defaults=True)}
+
+
+def options_of(run: StoredRun, *, given: Options | None = None, defaults: Options | None = None) -> Options:
+    """Those that the run began with, under any that are `given` and over any `defaults`."""
+    suspension = run.question["suspension"]
+    began = {**run.question["options"], "model": suspension["model"], "base_url": suspension["base_url"]}
+    kept = {name: value for name, value in began.items() if value is not None and name not in _NOT_INHERITED}
+    return Options.of(**{**_set_in(defaults or Options.of()), **kept, **_set_in(given or Options.of())})
+
+
+def _may_call(spec: GraphSpec, node: str, reply: PersonReply) -> bool:
+    """Whether a model or a tool can still be needed after this reply."""
+    placed = spec.layout[node]
+    ahead = {placed.next[exit_for(reply)]} if isinstance(placed.node, Human) else {node}
+    seen: set[str | None] = {None}
+    while ahead := ahead - seen:
+        seen |= ahead
+        ahead = {target for name in ahead if name for target in spec.layout[name].next.values()}
+    return any(isinstance(spec.layout[name].node, Speaking | UseTool) for name in seen if name)
+
+
+def _check_objects(run: StoredRun, options: Options) -> None:
+    """Without this, the default model would take over in silence from a chat model that was passed in Python."""
+    for name in run.question["suspension"]["objects"]:
+        if not getattr(options, name):
+            raise InputError(
+                f"The run {run.id} was given `{name}` as a Python object, which it may need again. "
+                f"Resume it from Python, with `moot.load(..., {name}=...).resume`."
+            )
+
+
+async def claimed(
+    stored: StoredRun,
+    reply: PersonReply,
+    services: Services,
+    *,
+    track: bool = True,
+    checkpointer: Checkpointer = None,
+) -> Execution:
+    """The rest of the run, on its graph and prompts as they were when it began. A refusal leaves it waiting."""
+    record, suspension, options = stored.question, stored.question["suspension"], services.options
+    asked = record["result"]["interrupt"]
+    assert asked
+    spec = await loop.detached(
+        lambda: recorded_spec(record["graph"], services.workspace, as_tools(options.tools))
+    )
+    if _may_call(spec, asked["node"], reply):
+        _check_objects(stored, options)
+        services.admit(spec)
+    graph = RecordedGraph.of(
+        compile_graph(spec, services, checkpointer=checkpointer, start=asked["node"]),
+        spec,
+        services,
+        track=track,
+    )
+    if not await services.store.do(services.store.claim, stored.id):
+        raise InputError(f"The run {stored.id} is not waiting for a person: someone else has just replied.")
+    run = graph.new_run()
+    run.id, run.reply, run.reply_tokens = stored.id, reply, suspension["reply_tokens"]
+    run.model = None if options.model else suspension["model"]
+    run.gold = Gold(suspension["gold"]) if suspension["gold"] else None
+    state: State = {**suspension["state"], "turns": {turn["id"]: turn for turn in record["result"]["turns"]}}
+    thread = {"thread_id": suspension["thread_id"]} if checkpointer and suspension["thread_id"] else {}
+    return Execution(graph, run, state, {"configurable": thread})
