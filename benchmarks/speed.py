@@ -1,6 +1,6 @@
 """Moot beside its rivals, on the same debate (5 agents, 2 rounds) against a stand-in server in another process.
 
-Usage: python benchmarks/speed.py [cpu] [busy] [scale] [--questions N]
+Usage: python benchmarks/speed.py [cpu] [rivals] [busy] [scale] [--questions N]
 
 Each command starts in an empty folder, so set-up, imports, scoring, the report and MLflow all count.
 """
@@ -23,6 +23,8 @@ from rig.meter import Reading, measure
 from moot.workspace.mlflow import quiet_environment
 
 CALLS, CHAIN, SLOTS, REPLY_SECONDS = 15, 3, 64, 0.5
+PAIRS = 5
+ALONE = ("--no-baseline", "--concurrency", str(SLOTS))
 ENVIRONMENT = {
     name: value
     for name, value in quiet_environment().items()
@@ -78,30 +80,48 @@ def moot(url: str, questions: int, *flags: str) -> Trial:
     return trial(url, questions, *run, *flags)
 
 
+def _milliseconds(made: Trial, questions: int) -> float:
+    assert made.calls == CALLS * questions, f"{made.calls} calls were made"
+    return 1000 * made.reading.cpu / made.calls
+
+
+def _rival(name: str, url: str, questions: int) -> Trial:
+    return trial(url, questions, "-m", "rig.rivals", name, url, "q.jsonl", str(SLOTS))
+
+
 def cpu(questions: int) -> None:
-    flags = ("--no-baseline", "--concurrency", str(SLOTS))
+    """In turns, since a shared machine's speed drifts by more than the margin."""
+    print(f"\nCPU for each call, over {questions:,} questions")
+    ratios = []
+    with stand_in(0.02) as url:
+        for _ in range(PAIRS):
+            ours = _milliseconds(moot(url, questions, *ALONE), questions)
+            theirs = _milliseconds(_rival("autogen", url, questions), questions)
+            ratios.append(ours / theirs)
+            print(f"moot {ours:.2f} ms, autogen {theirs:.2f} ms: {ratios[-1]:.3f}", flush=True)
+    print(f"The median of {PAIRS} ratios: {median(ratios):.3f}")
+
+
+def rivals(questions: int) -> None:
     with stand_in(0.02) as url:
         trials = {
-            "moot": moot(url, questions, *flags),
-            "moot, all traced": moot(url, questions, *flags, "--traces", str(questions)),
-            **{
-                name: trial(url, questions, "-m", "rig.rivals", name, url, "q.jsonl", str(SLOTS))
-                for name in ("bare", "langgraph", "autogen", "autolog")
-            },
+            "moot": moot(url, questions, *ALONE),
+            "moot, all traced": moot(url, questions, *ALONE, "--traces", str(questions)),
+            **{name: _rival(name, url, questions) for name in ("bare", "langgraph", "autogen", "autolog")},
         }
-    print(f"\nCPU for each call, over {questions:,} questions")
+    print(f"\nCPU for each call, over {questions:,} questions, one run of each")
     print(f"{'':<18}{'ms':>7}{'/ autogen':>11}{'/ autolog':>11}{'traced':>9}")
     for name, made in trials.items():
-        assert made.calls == CALLS * questions, f"{name} made {made.calls} calls"
-        spent = made.reading.cpu
-        ratios = "".join(f"{spent / trials[rival].reading.cpu:>11.3f}" for rival in ("autogen", "autolog"))
-        print(f"{name:<18}{1000 * spent / made.calls:>7.2f}{ratios}{made.traces / questions:>9.0%}")
+        ratios = "".join(
+            f"{made.reading.cpu / trials[rival].reading.cpu:>11.3f}" for rival in ("autogen", "autolog")
+        )
+        print(f"{name:<18}{_milliseconds(made, questions):>7.2f}{ratios}{made.traces / questions:>9.0%}")
 
 
 def busy(questions: int) -> None:
     print(f"\nA server with {SLOTS} slots and {REPLY_SECONDS} s replies, over {questions:,} questions")
     with stand_in(REPLY_SECONDS) as url:
-        for flags in (("--no-baseline", "--concurrency", str(SLOTS)), ("--no-baseline",), ("-g", "vote")):
+        for flags in (ALONE, ("--no-baseline",), ("-g", "vote")):
             made = moot(url, questions, *flags)
             print(f"{' '.join(flags):<36}{made.calls:>8,} calls, {made.busy:.1%} busy", flush=True)
         first, *times = json.loads(trial(url, 0, "-c", _ONE_AT_A_TIME, url).reading.output)
@@ -128,7 +148,7 @@ def scale(questions: int) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (cpu, busy, scale)}
+    parts = {part.__name__: part for part in (cpu, rivals, busy, scale)}
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)} (default: all)")
     parser.add_argument("--questions", type=int, default=1000)

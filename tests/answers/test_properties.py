@@ -78,7 +78,7 @@ def test_a_degenerate_run_does_not_hide_the_answer_after_it(piece):
     assert extract(piece * 50_000 + "\nAnswer: 7") == "7"
 
 
-def test_the_quick_check_before_a_marker_rules_none_out():
+def test_the_quick_checks_before_a_marker_rule_none_out():
     """The text is made of the pattern's own words, so a new marker is tried too."""
     whole = marks._MARKER
     bare = re.compile(whole.pattern.removeprefix(marks._MAY_START), whole.flags)
@@ -91,12 +91,18 @@ def test_the_quick_check_before_a_marker_rules_none_out():
         " it's 4",
         " pick 4",
         " es 4",
+        " ist 4",
+        " go with 4",
+        " vote for 4",
+        " I meant 4",
+        " make that 4",
+        " it should be 4",
         "[4]",
     )
     found = 0
     for lead, word, ending in product(("", "x ", "x_", "x\n  "), words, endings):
         text = lead + word + ending
         expected = [match.span() for match in bare.finditer(text)]
-        assert [match.span() for match in whole.finditer(text)] == expected, text
+        assert [match.span() for match in marks._markers(text)] == expected, text
         found += len(expected)
     assert found > 500

@@ -6,6 +6,7 @@ threads, servers. So every node runs on this one, and the sync API is a wait for
 
 import asyncio
 import os
+import sys
 import threading
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Coroutine, Iterator
 from concurrent.futures import Future
@@ -21,10 +22,18 @@ _loops: dict[int, asyncio.AbstractEventLoop] = {}  # by process, since a fork le
 _starting = threading.Lock()
 
 
+def _new_loop() -> asyncio.AbstractEventLoop:
+    if sys.platform == "win32":
+        return asyncio.new_event_loop()
+    import uvloop  # it saves a tenth of a run's CPU
+
+    return uvloop.new_event_loop()
+
+
 def _home() -> asyncio.AbstractEventLoop:
     with _starting:
         if os.getpid() not in _loops:
-            loop = _loops[os.getpid()] = asyncio.new_event_loop()
+            loop = _loops[os.getpid()] = _new_loop()
             threading.Thread(target=loop.run_forever, name="moot", daemon=True).start()
         return _loops[os.getpid()]
 

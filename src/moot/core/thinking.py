@@ -7,6 +7,8 @@ _TAG = re.compile(r"<(/?)(?:think|thinking)>|\[(/?)THINK\]", re.I)
 
 def visible(reply: str) -> str:
     """The reply without its thinking. A block that never closes leaves nothing."""
+    if "<" not in reply and "[" not in reply:
+        return reply.strip()
     kept: list[str] = []
     start, thinking = 0, False
     for tag in _TAG.finditer(reply):

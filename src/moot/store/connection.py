@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -56,7 +56,10 @@ def _postgresql(given: str) -> Engine:
 
 def _sqlite(path: Path, wait: float) -> Engine:
     engine = create_engine(
-        URL.create("sqlite", database=str(path)), isolation_level="AUTOCOMMIT", connect_args={"timeout": wait}
+        URL.create("sqlite", database=str(path)),
+        isolation_level="AUTOCOMMIT",
+        connect_args={"timeout": wait},
+        max_overflow=-1,
     )
     # With a write-ahead log this survives a killed process, without a disk flush for each call.
     event.listen(engine, "connect", lambda driver, _: driver.execute("PRAGMA synchronous=NORMAL"))
@@ -107,19 +110,29 @@ class Database:
         For the statements that every call makes, on the bare driver: SQLAlchemy's layers cost four times the query.
         """
         try:
-            with closing(self.engine.raw_connection()) as connection:
-                driver: Any = connection.driver_connection
-                try:
-                    cursor = driver.execute(
-                        statement.replace("?", "%s") if self.shared else statement, values
-                    )
-                    rows = cursor.fetchall() if cursor.description else []
-                except self._driver.OperationalError:
-                    connection.invalidate()
-                    raise
+            with self._driver_connection() as driver:
+                cursor = driver.execute(statement.replace("?", "%s") if self.shared else statement, values)
+                rows = cursor.fetchall() if cursor.description else []
                 return rows[0][0] if rows else None, cursor.rowcount
         except self._driver.Error as error:
             raise self._failure(error) from None
+
+    @contextmanager
+    def _driver_connection(self) -> Iterator[Any]:
+        """An event loop's thread keeps its SQLite connection, since the pool costs more than the query."""
+        keeps = self.engine is not self._waiting
+        connection = (keeps and vars(self._thread).pop("connection", None)) or self.engine.raw_connection()
+        try:
+            yield connection.driver_connection
+        except self._driver.OperationalError:
+            connection.invalidate()
+            keeps = False
+            raise
+        finally:
+            if keeps:
+                self._thread.connection = connection
+            else:
+                connection.close()
 
     def _failure(self, error: BaseException | None) -> RunError:
         cause = str(error).strip().partition("\n")[0].rstrip(".")

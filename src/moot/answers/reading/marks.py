@@ -48,6 +48,12 @@ _MARKER = re.compile(
     r"|\b(?:actually|wait|no|sorry|correction)[,:]? (?:it(?:'s| is| should be)|I meant?|make that)\b))",
     re.I | re.M,
 )
+# Every marker that ASCII can spell holds one of these.
+_CUES = (
+    *("answer", "option", "choice", "response", "completion", "result", "finish", "<|", "####", "a:"),
+    *("respuesta", "antwort", "resposta", "choose", "pick", "select", " with", "vote for"),
+    *("it's", "it is", "it should", "i mean", "make that"),
+)
 _QUOTED = re.compile(r"""(["'])((?:\\.|(?!\1)[^\\]|(?<=\w)'(?=\w))*+)\1""", re.S)
 _OTHER_FIELDS = re.compile(r""",\s*["'].*?["'\d]\s*\}""", re.S)
 # Small models copy the prompt's slot and then fill it: "Answer: <number> 18".
@@ -84,9 +90,21 @@ def marks(reply: str) -> tuple[Mark, ...]:
     return tuple(unquoted or own)
 
 
+def _markers(reply: str) -> Iterator[re.Match[str]]:
+    """From the first line that holds a cue on. Looking for plain words is many times quicker than the pattern."""
+    lowered = reply.lower()
+    # Outside ASCII, letter case can change a text's length, and more letters match than `lower` shows.
+    first = (
+        min((at for cue in _CUES if (at := lowered.find(cue)) >= 0), default=len(reply))
+        if reply.isascii()
+        else 0
+    )
+    return _MARKER.finditer(reply, reply.rfind("\n", 0, first) + 1)
+
+
 def _worded(reply: str) -> Iterator[Mark]:
     commentary_ends = 0
-    for marker in deque(_MARKER.finditer(reply), _MOST_MARKS):
+    for marker in deque(_markers(reply), _MOST_MARKS):
         if marker.start() < commentary_ends and not marker["field"]:
             continue
         start, rest = marker.start(), reply[marker.end() : marker.end() + LONGEST]

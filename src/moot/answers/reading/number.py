@@ -1,6 +1,7 @@
 """Reads a numeric answer."""
 
 import re
+from functools import lru_cache
 from itertools import pairwise
 
 from moot.answers.reading.marks import LONGEST, marks
@@ -71,6 +72,7 @@ def bare_number(text: str) -> str | None:
     return None
 
 
+@lru_cache(maxsize=1024)  # A panel's replies mostly end in the same few lines.
 def marked_number(passage: str) -> str | None:
     """The number that follows an answer marker."""
     said = sentences(with_slashes(plain(passage)))

@@ -8,7 +8,6 @@ from email.utils import parsedate_to_datetime
 
 import aiohttp
 from httpx2 import TransportError
-from openai import APIConnectionError
 
 from moot.errors import CallError, ContextOverflow, EndpointError
 from moot.models.backends.base import Busy, TimedOut, TransientError, Unreachable
@@ -45,9 +44,8 @@ def diagnose(
     """The error to raise in place of a client's, with the fix and without the key."""
     if isinstance(error, CallError):
         return error
-    # The openai package and httpx each wrap aiohttp's error in a vaguer one of their own.
-    while isinstance(error, APIConnectionError | TransportError) and isinstance(error.__cause__, Exception):
-        error = error.__cause__
+    if isinstance(error, TransportError) and isinstance(error.__cause__, Exception):
+        error = error.__cause__  # aiohttp's own error, which says more
     if isinstance(error, aiohttp.ClientSSLError):
         return EndpointError(
             f"{url} failed its TLS check: {error.os_error}. Correct the URL, or set SSL_CERT_FILE."

@@ -57,9 +57,7 @@ class Server(Backend):
         self._listing_fault: str | None = None
         self._contexts: dict[str, int | None] = {}
         self.quirks: dict[str, Quirks] = {}
-        self._chat = ChatEndpoint.at(
-            url, self._key, openai_account=key_variable == "OPENAI_API_KEY", timeout=limits.timeout
-        )
+        self._chat = ChatEndpoint.at(url, self._key, openai_account=key_variable == "OPENAI_API_KEY")
 
     def _diagnose(self, error: Exception, model: str | None) -> Exception:
         return diagnose(error, self.url, model, self.key_variable, self._key, self._has_answered)
@@ -74,7 +72,8 @@ class Server(Backend):
         tries = Retries(self)
         while True:
             try:
-                cards = (await self._chat.request("get", "/models"))["data"]
+                async with asyncio.timeout(self.limits.timeout):
+                    cards = (await self._chat.request("/models"))["data"]
                 lengths = {str(card["id"]): card.get("max_model_len") for card in cards}  # vLLM's
                 return {name: length if isinstance(length, int) else None for name, length in lengths.items()}
             except Exception as error:
