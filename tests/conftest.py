@@ -1,6 +1,7 @@
 import json
 import socket
 import textwrap
+from collections import Counter
 from dataclasses import dataclass
 
 import pytest
@@ -10,6 +11,37 @@ from scripted import ScriptedServer
 import moot
 from moot.cli import main
 from moot.models.backends import retries
+
+# The quick tier does not even import these, as they bring in torch or Ray.
+SLOW_FOLDERS = ("cluster", "faults", "embedded")
+SLOW_FIXTURES = {"browser", "postgres", "model"}
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="leave out the tests with the mark `slow`")
+
+
+def pytest_ignore_collect(collection_path, config):
+    return (config.getoption("quick") and collection_path.name in SLOW_FOLDERS) or None
+
+
+def is_slow(item):
+    given = getattr(item, "callspec", None)
+    return bool(
+        item.get_closest_marker("slow")
+        or item.path.parent.name in SLOW_FOLDERS
+        or SLOW_FIXTURES & set(item.fixturenames)
+        or (given and given.params.get("either_store") == "postgresql")
+    )
+
+
+def pytest_collection_modifyitems(config, items):
+    """Files with many slow tests start first, so that no core is left alone with one at the end."""
+    slow = Counter(item.path for item in items if is_slow(item))
+    if config.getoption("quick"):
+        config.hook.pytest_deselected(items=[item for item in items if is_slow(item)])
+        items[:] = [item for item in items if not is_slow(item)]
+    items.sort(key=lambda item: (item.path.parent.name not in SLOW_FOLDERS, -slow[item.path], item.path))
 
 
 @pytest.fixture(autouse=True)

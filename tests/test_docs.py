@@ -9,6 +9,7 @@ from autogen_ext.models.openai import OpenAIChatCompletionClient
 from langchain_core.language_models import FakeListChatModel
 from serving import serving
 
+from moot.answers import answer_kinds
 from moot.models.options import Options
 from moot.nodes import node_kinds
 from moot.server.completions import completions_app
@@ -48,6 +49,27 @@ def test_the_example_files(write):
     assert Document(blocks("docs/models.md", "yaml")[0], "settings").validate(Settings).endpoint == "main"
 
 
+def test_the_example_answer_type(cli, server, write):
+    exec(blocks("docs/extending.md", "python")[1], {"__name__": "example"})
+    try:
+        server.script = lambda seen: ["Answer: #F80", "So it is #ff8800.", "Answer: #000 or #fff"][seen.index]
+        write("q.csv", "question,answer\nOrange?,#f80\n")
+        flags = ("-g", "vote:agents=3", "--kind", "colour", "--base-url", server.url, "--seed", 0, "--json")
+        assert cli("ask", "Orange?", *flags).json["votes"] == {"#ff8800": 2}
+        assert cli("run", "--data", "q.csv", *flags).json["graphs"][0]["accuracy"] == 1
+        assert (len(server.seen), server.seen[0].last.endswith("the hex code.")) == (3, True)
+    finally:
+        del answer_kinds()["colour"]
+
+
+def test_the_files_that_the_architecture_names_exist():
+    named = re.findall(r"`([\w/]+/\w+\.py)`", (ROOT / "docs/architecture.md").read_text())
+    assert [
+        name for name in named if not any((base / name).exists() for base in (ROOT, ROOT / "src/moot"))
+    ] == []
+    assert len(named) > 10
+
+
 def test_the_example_node_kind(ask, write):
     exec(blocks("docs/extending.md", "python")[0], {"__name__": "example"})
     try:
@@ -58,7 +80,7 @@ def test_the_example_node_kind(ask, write):
         del node_kinds()["answered"]
 
 
-@pytest.mark.parametrize("page", ["langchain", "autogen", "openai"])
+@pytest.mark.parametrize("page", ["langchain", "langgraph", "autogen", "openai"])
 def test_the_integration_examples(page, server, workspace, monkeypatch, capsys):
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
     info = dict.fromkeys(("vision", "function_calling", "json_output", "structured_output"), True)

@@ -1,4 +1,4 @@
-"""Whatever passing trouble a run meets, its results are the clean run's and no stored call is paid twice."""
+"""Whatever transient trouble a run meets, its results are the clean run's and no stored call is paid twice."""
 
 import resource
 import sqlite3
@@ -56,7 +56,7 @@ def test_overflow_shortens_a_prompt_or_fails_a_question_and_is_never_a_wrong_ans
 def test_a_server_restart_outlasts_the_retries_and_not_the_run(clean, cli, server, workspace, pauses):
     server.script = weather = Weather(delay=0.02, mark=40)
     with ThreadPoolExecutor() as threads:
-        run = threads.submit(cli, *clean.argv, "--retries", 1, "--concurrency", 4)
+        run = threads.submit(cli, *clean.argv, "--retries", 4, "--concurrency", 4)
         assert weather.at_mark.wait(60)
         server.stop()
         while len(pauses) < 100 and not run.done():

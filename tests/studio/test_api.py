@@ -1,4 +1,5 @@
 import json
+import time
 
 import httpx
 import pytest
@@ -138,3 +139,36 @@ def test_the_preview_is_the_exact_request(api, ask, server, write):
     write("prompts/solve.md", "Now: {{ question }}")
     ask("refine", "Why?")
     assert turn["messages"] == server.seen[0].messages
+
+
+REVIEWED = "nodes: {a: {kind: generate, next: b}, b: {kind: human}}"
+
+
+def when(api, run_id, status):
+    """The run, once it has this status."""
+    deadline = time.monotonic() + 30
+    while (run := api.get(f"/runs/{run_id}").json())["status"] != status:
+        assert time.monotonic() < deadline, run
+        time.sleep(0.02)
+    return run
+
+
+def test_a_waiting_run_outlives_the_studio_that_began_it(api, workspace, server):
+    first = studio_app(workspace, Options.of(base_url=server.url), Access())
+    with serving(first) as url, httpx.Client(base_url=f"{url}/api") as earlier:
+        asked = {"draft": {"name": "unsaved", "text": REVIEWED}, "task": {"question": "Q?"}}
+        run_id = earlier.post("/runs", json=asked).json()["id"]
+        when(earlier, run_id, "waiting")
+    assert first.state.studio.jobs == {}
+    assert when(api, run_id, "waiting")["interrupt"]["answer"] == "42"
+    replies = [api.post(f"/runs/{run_id}/reply", json={"edit": "Answer: 7"}).status_code for _ in range(2)]
+    assert (replies, when(api, run_id, "done")["result"]["answer"], len(server.seen)) == ([200, 400], "7", 1)
+
+
+def test_a_run_that_waits_in_python_is_answered_or_stopped_here(api, ask, write):
+    write("graphs/g.yaml", REVIEWED)
+    answered, stopped = (ask("g", question).run_id for question in ("A?", "B?"))
+    api.post(f"/runs/{answered}/reply", json={"approve": True})
+    api.post(f"/runs/{stopped}/stop")
+    assert when(api, answered, "done")["result"]["stop_reason"] == "approved"
+    assert when(api, stopped, "cancelled")["interrupt"] is None

@@ -38,6 +38,10 @@ class AnswerType(ABC):
         """From 0 to 1."""
         return float(self.same(answer, gold))
 
+    def gold(self, label: str) -> str | None:
+        """A data set's label as an answer, or None if it cannot be one."""
+        return self.read_value(label)
+
     def same(self, a: str, b: str) -> bool:
         return a.strip() == b.strip() or self.equal(a, b)
 

@@ -25,4 +25,6 @@ class Gold:
     async def matches(self, answer: str, tallying: Tallying) -> bool:
         if self.check:
             return await self.check(answer)
-        return await tallying.compute(lambda: tallying.answer_type.score(answer, self.answer)) == 1
+        answers = tallying.answer_type  # the kind may have been unknown when the gold answer was given
+        golds = filter(None, (self.answer, answers.gold(self.answer)))
+        return await tallying.compute(lambda: any(answers.score(answer, gold) == 1 for gold in golds))

@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, Literal
 
 from langchain_core.embeddings import Embeddings
 from langchain_core.runnables import Runnable
@@ -72,7 +72,7 @@ def load(
     unsandboxed: bool | None = None,
     workspace: str | os.PathLike[str] | None = None,
     track: bool | None = None,
-    checkpointer: BaseCheckpointSaver[Any] | None = None,
+    checkpointer: BaseCheckpointSaver[Any] | Literal[False] | None = None,
     params: JsonObject | None = None,
     **more_params: object,
 ) -> Pipeline:
@@ -99,7 +99,7 @@ def load(
         unsandboxed: With no sandbox, run model-written code anyway.
         workspace: The folder with your graphs, agents and prompts. Default: the current one.
         track: False keeps the runs out of MLflow.
-        checkpointer: A LangGraph checkpointer, which then gets every step.
+        checkpointer: A LangGraph checkpointer, which then gets every step. False is for a server that brings its own.
         params: The graph's parameters. Any other keyword is one too.
     """
     named = {name: value for name, value in locals().items() if value is not None}

@@ -3,7 +3,7 @@
 import re
 from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import aclosing
-from typing import Any, TypedDict, Unpack
+from typing import Any, Literal, TypedDict, Unpack
 
 from langchain_core.language_models import LanguageModelInput
 from langchain_core.messages import AIMessage
@@ -49,15 +49,15 @@ class Pipeline(Runnable[Question, Result]):
         services: Services,
         *,
         track: bool = True,
-        checkpointer: BaseCheckpointSaver[Any] | None = None,
+        checkpointer: BaseCheckpointSaver[Any] | Literal[False] | None = None,
     ) -> None:
         services.admit(spec)
         self._spec, self._services, self._track, self.name = spec, services, track, spec.name
         self._graph = RecordedGraph.of(
-            compile_graph(spec, services, checkpointer=checkpointer), spec, services, track=track
+            compile_graph(spec, services, checkpointer=checkpointer or None), spec, services, track=track
         )
         # `resume` goes by the store, but `Command(resume=...)` on the bare graph needs a checkpointer.
-        in_memory = spec.needs_person and not checkpointer
+        in_memory = spec.needs_person and checkpointer is None
         self.graph = self._graph.copy({"checkpointer": InMemorySaver()}) if in_memory else self._graph
 
     def _begin(self, question: Question, config: RunnableConfig | None, settings: RunSettings) -> Execution:

@@ -12,5 +12,8 @@ class Math(Short):
     def parse(self, text: str, *, truncated: bool) -> str | None:
         return read_expression(text, truncated=truncated)
 
+    def gold(self, label: str) -> str | None:
+        return self.read(label if "\\boxed" in label else f"\\boxed{{{label.strip('$')}}}")
+
     def _equal_in_words(self, a: str, b: str) -> bool:
         return same_expression(a, b)

@@ -17,6 +17,9 @@ class Short(AnswerType):
     def parse(self, text: str, *, truncated: bool) -> str | None:
         return read_short(text, truncated=truncated)
 
+    def gold(self, label: str) -> str | None:
+        return label
+
     def equal(self, a: str, b: str) -> bool:
         if max(len(a), len(b)) > LONGEST:
             return False

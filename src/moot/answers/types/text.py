@@ -15,6 +15,9 @@ class Text(AnswerType):
     def parse(self, text: str, *, truncated: bool) -> str | None:
         return text.strip()
 
+    def gold(self, label: str) -> str | None:
+        return label
+
     def equal(self, a: str, b: str) -> bool:
         return a.casefold().split() == b.casefold().split()
 

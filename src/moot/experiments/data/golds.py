@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 
-from moot.answers import extract
+from moot.answers import answer_type
 from moot.core.task import Kind
 from moot.errors import InputError
 from moot.experiments.data.choices import gold_letter, likeliest_ways, readings
@@ -87,11 +87,7 @@ class GoldColumn:
         # "None" and "Na" can be right answers in words.
         if text in ("N/A", "n/a", "#N/A", "NULL", "NaN"):
             return None
-        if self._kind == "math":
-            boxed = text if "\\boxed" in text else f"\\boxed{{{text.strip('$')}}}"
-            if (expression := extract(boxed, "math")) is None:
-                raise InputError(
-                    f"the answer {text!r:.60} is not an expression. Correct it, or pass --kind short."
-                )
-            return expression
-        return text
+        if (answer := answer_type(self._kind).gold(text)) is None:
+            wanted = "an expression" if self._kind == "math" else f"of the kind {self._kind}"
+            raise InputError(f"the answer {text!r:.60} is not {wanted}. Correct it, or pass --kind short.")
+        return answer

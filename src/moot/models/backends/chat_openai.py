@@ -88,6 +88,7 @@ class ChatEndpoint(ChatOpenAI):
             disable_streaming=True,
             use_responses_api=False,
             openai_proxy=None,
+            client=object(),  # Moot only awaits it, and a blocking client would load its own certificates
             http_async_client=_http_client(os.getpid(), network),
             http_socket_options=(),
         )

@@ -89,6 +89,6 @@ def diagnose(
     if status in (408, 409, 429) or status >= 500:
         fix = "Lower --concurrency" if status == 429 else "Check the server's log"
         # A proxy gives 502 while the server behind it restarts, and llama-server 503 while it loads.
-        passing = Busy if status in (429, 502, 503) else TransientError
-        return passing(f"{url} answered HTTP {status}: {said}. {fix}.", _retry_after(error.retry_after))
+        transient = Busy if status in (429, 502, 503) else TransientError
+        return transient(f"{url} answered HTTP {status}: {said}. {fix}.", _retry_after(error.retry_after))
     return CallError(f"{url} refused the request (HTTP {status}): {said}. Check the agent's settings.")
