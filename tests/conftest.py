@@ -1,3 +1,4 @@
+import gc
 import json
 import socket
 import textwrap
@@ -12,9 +13,11 @@ import moot
 from moot.cli import main
 from moot.models.backends import retries
 
-# The quick tier does not even import these, as they bring in torch or Ray.
-SLOW_FOLDERS = ("cluster", "faults", "embedded")
-SLOW_FIXTURES = {"browser", "postgres", "model"}
+# The quick tier does not even import these, as they bring in torch, Ray, Playwright or MLflow.
+SLOW = ("cluster", "faults", "embedded", "studio", "test_embeddings.py", "test_tracking.py", "test_serve.py")
+
+# The libraries make a million objects that stay, which the collector would look over again and again.
+gc.set_threshold(50_000, 10, 10)
 
 
 def pytest_addoption(parser):
@@ -22,15 +25,15 @@ def pytest_addoption(parser):
 
 
 def pytest_ignore_collect(collection_path, config):
-    return (config.getoption("quick") and collection_path.name in SLOW_FOLDERS) or None
+    return (config.getoption("quick") and collection_path.name in SLOW) or None
 
 
 def is_slow(item):
     given = getattr(item, "callspec", None)
     return bool(
         item.get_closest_marker("slow")
-        or item.path.parent.name in SLOW_FOLDERS
-        or SLOW_FIXTURES & set(item.fixturenames)
+        or {item.path.name, item.path.parent.name} & set(SLOW)
+        or "postgres" in item.fixturenames
         or (given and given.params.get("either_store") == "postgresql")
     )
 
@@ -41,7 +44,14 @@ def pytest_collection_modifyitems(config, items):
     if config.getoption("quick"):
         config.hook.pytest_deselected(items=[item for item in items if is_slow(item)])
         items[:] = [item for item in items if not is_slow(item)]
-    items.sort(key=lambda item: (item.path.parent.name not in SLOW_FOLDERS, -slow[item.path], item.path))
+    items.sort(
+        key=lambda item: (
+            not {item.path.name, item.path.parent.name} & set(SLOW),
+            -slow[item.path],
+            item.path,
+        )
+    )
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

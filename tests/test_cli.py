@@ -19,6 +19,7 @@ def test_ask_prints_the_answer_tally_changes_and_cost(cli, server):
     assert ran.err.count("round 1  talk") == 3
 
 
+@pytest.mark.slow
 def test_json_is_the_only_thing_on_stdout(server, monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
     command = [sys.executable, "-m", "moot", "ask", "-", "--json"]
@@ -121,6 +122,7 @@ def test_the_flag_offers_every_kind(cli):
     assert (ran.status, [kind for kind in answer_kinds() if f"'{kind}'" not in ran.err]) == (2, [])
 
 
+@pytest.mark.slow
 def test_with_no_endpoint_it_says_so_and_runs_the_embedded_model(cli):
     model = "HuggingFaceTB/SmolLM2-135M-Instruct"
     ran = cli(

@@ -56,7 +56,8 @@ def test_the_example_answer_type(cli, server, write):
         write("q.csv", "question,answer\nOrange?,#f80\n")
         flags = ("-g", "vote:agents=3", "--kind", "colour", "--base-url", server.url, "--seed", 0, "--json")
         assert cli("ask", "Orange?", *flags).json["votes"] == {"#ff8800": 2}
-        assert cli("run", "--data", "q.csv", *flags).json["graphs"][0]["accuracy"] == 1
+        ran = cli("run", "--data", "q.csv", *flags)
+        assert ran.json["graphs"][0]["accuracy"] == 1
         assert (len(server.seen), server.seen[0].last.endswith("the hex code.")) == (3, True)
     finally:
         del answer_kinds()["colour"]

@@ -13,7 +13,7 @@ from moot.cli.vllm.registration import registered_endpoint, sole_server
 from moot.errors import InputError
 from moot.workspace import Workspace
 
-pytestmark = pytest.mark.skipif(os.name != "posix", reason="vLLM does not run on Windows")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(os.name != "posix", reason="vLLM does not run on Windows")]
 
 FAKE = """
 import fcntl, json, os, signal, sys

@@ -66,7 +66,7 @@ def results(summary):
 
 def stored_marks(home):
     with Database(home).connect() as connection:
-        texts = [reply["text"] for reply in connection.scalars(select(calls.c.reply))]
+        texts = [reply["message"]["content"] for reply in connection.scalars(select(calls.c.reply))]
     return {text.partition("I reason as ")[2].partition(".")[0] for text in texts}
 
 

@@ -56,6 +56,7 @@ def test_none_is_not_an_answer():
         equivalent("1", None, "number")
 
 
+@pytest.mark.slow
 def test_a_runaway_comparison_is_killed_and_the_next_one_works(monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(symbolic, "TIMEOUT_SECONDS", 0.3)
@@ -69,6 +70,7 @@ async def test_works_in_an_event_loop_and_from_threads():
         assert all(threads.map(lambda n: equivalent(f"{n}x+x", f"{n + 1}x", "math"), range(2, 10)))
 
 
+@pytest.mark.slow
 def test_an_unguarded_script_runs_once_and_exits_quietly(tmp_path):
     script = tmp_path / "script.py"
     script.write_text(

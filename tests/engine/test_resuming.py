@@ -101,7 +101,9 @@ def test_it_goes_on_with_the_files_that_it_began_with(load, cli, server, workspa
 
 
 def test_it_holds_no_memory_while_it_waits(load):
-    pipeline = load()
+    pipeline = load(
+        model=FakeListChatModel(responses=["1"])
+    )  # an idle connection would hold on to its last request
     run_id = pipeline.invoke("Q?").run_id
     gc.collect()
     held = [found for found in gc.get_objects() if type(found) is RecordedRun and found.id == run_id]

@@ -76,6 +76,7 @@ def test_harm_and_a_hit_cap_are_reported(run, server, data):
     assert "cap of 4" in summary["warnings"][0]
 
 
+@pytest.mark.slow
 def test_the_papers_grid_shares_its_calls(run, cli, server, data, write):
     grid = "{graph: debate, grid: {topology: [full, ring, hub], rounds: [2, 3, 5]}}"
     write("experiments/grid.yaml", f"{{data: {data(2).name}, graphs: [single, vote, {grid}]}}")
@@ -142,6 +143,7 @@ def test_a_budget_stops_the_run_and_the_same_command_goes_on(run, server, data):
     assert (run(*command).status, len(server.seen)) == (0, 20)
 
 
+@pytest.mark.slow
 def test_after_a_kill_the_rerun_equals_an_unbroken_run(run, server, data, monkeypatch):
     argv = [
         "--data",
@@ -231,6 +233,7 @@ def test_the_judges_leaning_is_counted(run, server, data):
     }
 
 
+@pytest.mark.slow
 def test_the_simulated_debate_is_a_martingale_and_the_oracle_is_not(cli, data):
     graphs = ("debate:rounds=2", "debate-oracle:rounds=2")
     summary = cli("run", "--data", data(120), "-g", *graphs, "-m", "sim", "--no-baseline", "--json").json
@@ -319,6 +322,7 @@ def test_ratings_that_are_missing_are_told_of(run, cli, server, data, reply, fla
     assert cli("report", "--json").json["warnings"] == ran.json["warnings"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
 def test_a_run_that_is_stopped_while_it_scores_is_not_left_as_running(workspace, server, data, ending):
     scoring = threading.Event()

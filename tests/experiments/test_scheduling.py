@@ -10,6 +10,7 @@ def question(seen):
     return int(re.search(r"Q(\d+)\?", seen.text)[1])
 
 
+@pytest.mark.slow
 def test_a_slow_question_holds_up_no_other_and_no_baseline(cli, write, server):
     """The last question's requests hang until all else has been sent, so a barrier would end in failed calls."""
     others, all_others = set(), 99 * (9 + 3)
@@ -26,6 +27,7 @@ def test_a_slow_question_holds_up_no_other_and_no_baseline(cli, write, server):
     assert (ran.status, ran.json["spent"]["calls"]) == (0, all_others + 12)
 
 
+@pytest.mark.slow
 def test_started_questions_finish_before_many_more_begin(cli, write, server):
     server.script = lambda seen: by_chance(seen, delay=0.002)
     argv = [part for part in command(write, server, 40) if part != "vote:agents=3"]
@@ -35,6 +37,7 @@ def test_started_questions_finish_before_many_more_begin(cli, write, server):
     assert max(len(set(order[first:last])) for first, last in spans) <= 10
 
 
+@pytest.mark.slow
 def test_what_is_drawn_does_not_depend_on_the_order_of_replies(cli, write, server, monkeypatch):
     def run(seed, concurrency):
         dice = Random(seed)
@@ -48,6 +51,7 @@ def test_what_is_drawn_does_not_depend_on_the_order_of_replies(cli, write, serve
     assert first == run(2, 200)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("refused", "message", "finished"),
     [

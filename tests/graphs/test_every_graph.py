@@ -9,6 +9,8 @@ import moot
 from moot.spec import load_spec
 from moot.workspace import Workspace
 
+pytestmark = pytest.mark.slow
+
 GRAPHS = list(Workspace().files("graphs"))
 
 

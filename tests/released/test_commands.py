@@ -79,6 +79,7 @@ def test_the_built_in_names_and_each_graphs_parameters(cli):
         assert sorted(set(names.split()) - offered) == []
 
 
+@pytest.mark.slow
 def test_moot_serve(served, server, frozen, capsys):
     exec(frozen("examples/openai.py.txt").replace("http://127.0.0.1:8080", served), {})
     used = server.prompt_tokens + server.completion_tokens

@@ -48,6 +48,7 @@ def test_node_kinds_are_checked():
         assert words in row["error"]
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("audit")
 def test_node_kinds_run(server):
     replies = {"Mark someone's 41 out of 9.": "Poor.", "Digits only.": "3", "You got 3. Again?": "Answer: 42"}

@@ -8,6 +8,8 @@ from moot.tools.code import CodeTool, check_tests
 from moot.tools.sandbox import choice
 from moot.tools.sandbox.backends import Bubblewrap
 
+pytestmark = pytest.mark.slow
+
 RIGHT = "def add(a, b):\n    return a + b"
 WRONG = "def add(a, b):\n    return a * b"
 ASSERTS = "assert add(2, 2) == 4\nassert add(1, 2) == 3"

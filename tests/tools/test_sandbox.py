@@ -18,7 +18,7 @@ from moot.tools.code import CodeTool
 from moot.tools.sandbox import Job, Limits, choice, choose, run, running
 from moot.tools.sandbox.backends import IMAGE, Bubblewrap, Unsandboxed
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")]
 
 
 @pytest.fixture

@@ -38,7 +38,7 @@ class Step(Runnable[State, State]):
         found = [
             run
             for run in (given, settings.get(RUN_KEY))
-            if isinstance(run, RunContext) and run.spec is self._spec
+            if isinstance(run, RunContext) and run.services is self._services
         ]
         if found:
             run = found[0]

@@ -1,7 +1,7 @@
 """What every scorer is."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
@@ -24,7 +24,7 @@ class Bench:
 
 
 class Scorer(ABC):
-    kinds: ClassVar[tuple[Kind, ...]] = tuple(answer_kinds())
+    kinds: ClassVar[Collection[Kind]] = answer_kinds().keys()
     binary: ClassVar[bool] = False  # every score is 0 or 1
     cheap: ClassVar[bool] = True  # False if it calls a model, so that only final answers are scored
     needs_label: ClassVar[bool] = True

@@ -34,7 +34,7 @@ def make_scorer(name: str, kind: Kind, bench: Bench) -> Scorer:
     if kind not in found.kinds:
         fitting = [other for other, scorer in _BUILT_IN.items() if kind in scorer.kinds]
         raise InputError(
-            f"The scorer '{name}' is for {found.kinds[0]} answers, and these are of kind {kind}."
+            f"The scorer '{name}' is for {next(iter(found.kinds))} answers, and these are of kind {kind}."
             f" Set the kind, or choose from: {', '.join(fitting)}."
         )
     scorer = found(name, kind, bench)
