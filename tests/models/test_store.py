@@ -1,6 +1,7 @@
 import asyncio
 import os
 import sqlite3
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -123,18 +124,19 @@ def test_a_wrong_store_is_named_without_its_password(cli, monkeypatch, dead_url,
     assert (ran.status > 0, fix in ran.err, "very-secret" in ran.err) == (True, True, False)
 
 
-async def test_a_locked_file_holds_up_no_other_work(server, workspace, monkeypatch):
+@pytest.mark.parametrize("command", [("ask", "Q?"), ("run", "--data", "q.csv", "--no-baseline")])
+def test_a_locked_file_holds_up_no_other_work(cli, server, workspace, write, monkeypatch, command):
     monkeypatch.delenv("MOOT_STORE", raising=False)
-    vote = moot.load("vote", base_url=server.url)
-    with closing(
-        sqlite3.connect(workspace / ".moot/moot.db", isolation_level=None, check_same_thread=False)
-    ) as other:
-        server.script = lambda seen: (seen.index or other.execute("BEGIN EXCLUSIVE")) and "Answer: 1"
-        asking = asyncio.create_task(vote.ainvoke("Q?"))
-        async with asyncio.timeout(30):  # half of what a blocked loop would wait for the lock
-            while server.completion_tokens < 10:
-                await loop.at_home(asyncio.sleep(0.01))
-            await loop.at_home(asyncio.sleep(0.1))
+    write("q.csv", "question,answer\nQ?,1\n")
+    Store(workspace / ".moot")
+    other = sqlite3.connect(workspace / ".moot/moot.db", isolation_level=None, check_same_thread=False)
+    server.script = lambda seen: (seen.index or other.execute("BEGIN EXCLUSIVE")) and "Answer: 1"
+    with ThreadPoolExecutor() as threads, closing(other):
+        asking = threads.submit(cli, *command, "-g", "vote", "--base-url", server.url)
+        while not (server.completion_tokens or asking.done()):
+            time.sleep(0.01)
+        # A blocked loop would wait for the lock for a minute.
+        loop.start(asyncio.sleep(0.3)).result(timeout=30)
         assert not asking.done()
         other.execute("COMMIT")
-    assert (await asking).votes == {"1": 5}
+    assert asking.result().status == 0

@@ -205,8 +205,7 @@ class NodeContext(Tallying):
         key = digest("person", self.seed, self.task, request, self.name, self.visits)
         asked = cast(Interrupt, {"node": self.name, "question": self.task["question"], **request})
         # A reply that was given to this very run comes before one that another run of the same seed stored.
-        # Reading waits for no lock, since the store keeps a write-ahead log.
-        if asked != run.interrupt and (stored := self._services.store.get_call(key)) is not None:
+        if asked != run.interrupt and (stored := self._services.store.peek(key)) is not None:
             return cast(Read, stored)
         given, run.reply, run.interrupt = run.reply, None, asked
         self._replies[key] = reply = read(interrupt(asked) if given is None else given)

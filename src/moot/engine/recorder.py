@@ -25,12 +25,13 @@ class RecordedRun(RunContext):
     nested: bool = False  # it is a step of the caller's own LangGraph
     at_start: Result | None = None
     result: Result | None = None  # as it was last stored
+    _first_write: asyncio.Task[None] | None = None
     _starting: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     async def enter(self, state: State) -> None:
         async with self._starting:
             await super().enter(state)
-            if self.result is None:
+            if self._first_write is None:
                 await self._start(state)
 
     async def _start(self, state: State) -> None:
@@ -45,7 +46,9 @@ class RecordedRun(RunContext):
             if "suspension" in record and self.gold is None and (gold := record["suspension"]["gold"]):
                 self.gold = Gold(gold)
         self.at_start = replace(await self.summary(), stop_reason="running")
-        await self._store("running", self.at_start)
+        # Were it cut off, the write could still land after that of the run's end.
+        self._first_write = asyncio.create_task(self._store("running", self.at_start))
+        await asyncio.shield(self._first_write)
 
     def _suspension(self) -> Suspension:
         options = self.services.options
@@ -95,8 +98,9 @@ class RecordedRun(RunContext):
 
     async def close(self, error: BaseException | None) -> None:
         """The graph has returned, or raised this."""
-        if self.result is None:
+        if self._first_write is None:
             return  # it was refused before any node ran
+        await self._first_write
         status = self._status(error)
         if status == "done" and self.state["result"] is None:  # a node of the user's own came last
             panel = Transcript(self.state["turns"].values()).positions()

@@ -60,10 +60,11 @@ class Services:
         router: Router | None = None,
         take_permit: TakePermit | None = None,
         on_paid: OnPaid | None = None,
+        many_questions: bool = False,
     ) -> None:
         """A dry run brings its own `router`, and a cluster's worker takes its permits from the driver."""
         self.workspace, self.options = workspace, options
-        self.store = Store(workspace.home, options.patience or 0)
+        self.store = Store(workspace.home, options.patience or 0, inline=many_questions)
         self.router = router or Router(options, workspace.settings)
         self.limiters = limiters = Limiters(options.concurrency)
         take_permit = take_permit or (lambda backend, rank: limiters.take(backend.capacity, rank))

@@ -101,7 +101,9 @@ class Experiment:
         )
         self.id, self._plan, self._started = secrets.token_hex(6), plan, time.time()
         self.progress = Progress(Cost(workspace.settings.prices))
-        self.services = services = Services(workspace, options, on_paid=self.progress.spent.add)
+        self.services = services = Services(
+            workspace, options, on_paid=self.progress.spent.add, many_questions=True
+        )
         self.store = services.store
         for arm in plan.arms:
             services.admit(arm.spec)

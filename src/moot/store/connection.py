@@ -84,13 +84,13 @@ class Database:
     def engine(self) -> Engine:
         return self._hasty if getattr(self._thread, "hasty", False) else self._waiting
 
-    def without_waiting(self, work: Callable[[], T]) -> T:
+    def without_waiting(self, work: Callable[[], T], *, keep_connection: bool = False) -> T:
         """Do work that raises StoreLocked at once, where it would otherwise wait for a lock."""
-        self._thread.hasty = True
+        self._thread.hasty, self._thread.keeps = True, keep_connection
         try:
             return work()
         finally:
-            self._thread.hasty = False
+            self._thread.hasty = self._thread.keeps = False
 
     def dispose(self) -> None:
         self._hasty.dispose()
@@ -120,7 +120,7 @@ class Database:
     @contextmanager
     def _driver_connection(self) -> Iterator[Any]:
         """An event loop's thread keeps its SQLite connection, since the pool costs more than the query."""
-        keeps = self.engine is not self._waiting
+        keeps = getattr(self._thread, "keeps", False)
         connection = (keeps and vars(self._thread).pop("connection", None)) or self.engine.raw_connection()
         try:
             yield connection.driver_connection

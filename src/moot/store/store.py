@@ -21,6 +21,7 @@ from sqlalchemy import Select, select
 from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_delay, wait_exponential
 
 from moot.core.json import JsonObject
+from moot.core.loop import detached
 from moot.errors import InputError
 from moot.store.connection import CONNECTIONS, LOCK_SECONDS, Database, StoreAway, StoreLocked
 from moot.store.migrations import prepare
@@ -41,8 +42,12 @@ def _values(run_id: str, part: str) -> Select[int, Any]:
 
 
 class Store:
-    def __init__(self, home: Path, patience: float = 0) -> None:
-        """`patience` is how many seconds `do` waits for a full disk or a database that is away."""
+    def __init__(self, home: Path, patience: float = 0, *, inline: bool = False) -> None:
+        """`patience` is how many seconds `do` waits for a full disk or a database that is away.
+
+        With `inline`, it queries SQLite on the event loop, which over thousands of calls costs less than a thread.
+        """
+        self._inline = inline
         self.home, self._patience, self._warned = home, patience, False
         self._database = database = Database(home)
         weakref.finalize(self, database.dispose)
@@ -65,19 +70,21 @@ class Store:
             ) from None
 
     async def _when_unlocked(self, work: Callable[[], T]) -> T:
-        """SQLite answers sooner than a thread could be handed the work, so only the waiting is kept off the loop."""
+        """SQLite would hold a thread while it waits for a lock, so the waiting is done here."""
+
+        async def attempt() -> T:
+            if self._inline:
+                return self._database.without_waiting(work, keep_connection=True)
+            return await detached(lambda: self._database.without_waiting(work))
+
         with suppress(StoreLocked):
-            return self._database.without_waiting(work)
+            return await attempt()
         again = AsyncRetrying(
             retry=retry_if_exception_type(StoreLocked),
             stop=stop_after_delay(LOCK_SECONDS),
             wait=wait_exponential(0.002, max=0.25),
             reraise=True,
         )
-
-        async def attempt() -> T:
-            return self._database.without_waiting(work)
-
         return await again(attempt)
 
     async def do(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
@@ -110,6 +117,11 @@ class Store:
     def get_call(self, key: str) -> JsonObject | None:
         text, _ = self._database.execute("SELECT CAST(reply AS TEXT) FROM calls WHERE key = ?", key)
         return json.loads(text) if text else None
+
+    def peek(self, key: str) -> JsonObject | None:
+        """`get_call` for code on the event loop that cannot await. With a write-ahead log, a read waits for no lock."""
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(self.get_call, key).result()
 
     def put_call(self, key: str, reply: JsonObject) -> JsonObject:
         """Gives what is stored: if another process got there first, its reply stands for both."""

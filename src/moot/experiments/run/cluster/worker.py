@@ -92,6 +92,7 @@ class Worker:
             config.workspace,
             config.options,
             router=Router(config.options, config.workspace.settings, answered=config.answered),
+            many_questions=True,
             take_permit=self._permit,
             on_paid=lambda *bill: self._leases.outbox.put(Paid(*bill)),
         )
