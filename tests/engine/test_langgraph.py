@@ -1,15 +1,17 @@
 """A Moot graph does what any LangGraph graph does, and each of its runs is recorded."""
 
+import asyncio
 import json
+from contextlib import closing
 from dataclasses import dataclass
-from typing import get_args
+from typing import TypedDict, get_args
 
 import pytest
 from jsonschema import validate
 from langchain_core.messages import AIMessage
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import END, START, StateGraph
-from langgraph.types import StreamMode
+from langgraph.types import Command, StreamMode, interrupt
 from scripted import Fail, Say, answers
 
 import moot
@@ -241,3 +243,51 @@ def test_steps_refuse_an_unknown_kind_and_a_vote_over_notes():
     builder.add_node("a", steps.node("generate", writes="notes")).add_node("b", steps.node("vote", reads="a"))
     with pytest.raises(moot.InputError, match="'a' gives none"):
         steps.compile(builder.add_edge(START, "a").add_edge("a", "b"))
+
+
+def test_a_node_that_is_replayed_gets_the_result_that_its_checkpointer_has(server):
+    class Theirs(TypedDict):
+        answer: str
+
+    def decide(state):
+        answer = vote.invoke("Q?").answer
+        return {"answer": interrupt(answer) and answer}
+
+    vote = moot.load("vote", agents=2)
+    theirs = StateGraph(Theirs).add_node("decide", decide).add_edge(START, "decide").compile(InMemorySaver())
+    theirs.invoke({"answer": ""}, THREAD)
+    assert (theirs.invoke(Command(resume=True), THREAD), len(server.seen)) == ({"answer": "42"}, 2)
+
+
+def test_the_record_follows_a_last_node_of_ones_own(runs):
+    def last(state):
+        return {"result": {**state["result"], "answer": interrupt("Which?")}}
+
+    steps, builder = moot.Steps(), StateGraph(moot.State)
+    builder.add_sequence([("open", steps.node("generate")), ("tally", steps.node("vote")), ("last", last)])
+    graph = steps.compile(builder.add_edge(START, "open"), checkpointer=InMemorySaver())
+    graph.invoke(ASKED, THREAD)
+    assert [run.status for run in runs()] == ["paused"]
+    graph.invoke(Command(resume="mine"), THREAD)
+    assert [(run.status, run.question["result"]["answer"]) for run in runs()] == [("done", "mine")]
+
+
+async def test_a_run_that_is_cancelled_after_a_breakpoint_is_not_done(debate, server, runs):
+    await debate.graph.ainvoke(ASKED, THREAD, interrupt_before=["talk"])
+    server.script = lambda seen: Say("late", delay=60)
+    going_on = asyncio.create_task(debate.graph.ainvoke(None, THREAD))
+    while not server.in_flight:  # noqa: ASYNC110
+        await asyncio.sleep(0.01)
+    going_on.cancel()
+    await asyncio.wait([going_on])
+    assert [run.status for run in runs()] == ["cancelled"]
+
+
+def test_leaving_a_stream_cancels_its_calls_on_a_checkpointer_too(debate, server, runs):
+    server.script = lambda seen: Say(f"Answer: {seen.index}", delay=60 * seen.index)
+    with closing(debate.stream("Q?")) as parts:
+        next(parts)
+    assert ([run.status for run in runs()], [seen.reply for seen in server.seen][1:]) == (
+        ["cancelled"],
+        [None],
+    )

@@ -1,14 +1,18 @@
 """A run that waits for a person lives in the store alone."""
 
+import asyncio
 import gc
 import io
 import json
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import pytest
+from langchain_core.callbacks import get_usage_metadata_callback
+from langchain_core.embeddings import Embeddings
 from langchain_core.language_models import FakeListChatModel
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, StateGraph
@@ -17,6 +21,7 @@ from scripted import answers
 
 import moot
 from moot.engine.recorder import RecordedRun
+from moot.store import Store
 
 GRAPH = """
 nodes:
@@ -180,3 +185,69 @@ def test_another_graphs_run_is_refused_and_left_waiting(load):
     with pytest.raises(moot.InputError, match="of the graph 'g'"):
         moot.load("vote", model="sim").resume(waiting, True)
     assert load().resume(waiting, True).answer == "1"
+
+
+def test_it_goes_on_with_the_settings_that_it_began_with(server, write):
+    write(
+        "graphs/g.yaml",
+        "nodes: {a: {kind: generate, next: b}, b: {kind: human, next: {rejected: c}}, c: {kind: generate}}",
+    )
+    waiting = moot.load("g", base_url=server.url, model="small", temperature=0.1).invoke("Q?", model="big")
+    with get_usage_metadata_callback() as counted:
+        moot.load("g").resume(waiting.run_id, False, {"tags": ["later"]})
+    assert [(seen.body["model"], seen.body["temperature"]) for seen in server.seen] == [("big", 0.1)] * 2
+    assert list(counted.usage_metadata) == ["big"]
+
+
+def test_a_reply_holds_only_for_the_draft_that_the_person_saw(write):
+    class Favouring(Embeddings):
+        embed_query = None
+
+        def __init__(self, text):
+            self.text = text
+
+        def embed_documents(self, texts):
+            others = iter([[1, 0], [0, 1]])
+            return [[1, 1] if text == self.text else next(others) for text in texts]
+
+    write("graphs/g.yaml", "{kind: text, nodes: {a: {kind: generate, count: 3, next: b}, b: {kind: human}}}")
+    chat = FakeListChatModel(responses=["a", "b", "c"])
+    waiting = moot.load("g", model=chat, embeddings=Favouring("b"), concurrency=1).invoke("Q?")
+    with pytest.raises(moot.InputError, match="`embeddings` as a Python object"):
+        moot.load("g", model=chat).resume(waiting, True)
+    again = moot.load("g", model=chat, embeddings=Favouring("a")).resume(waiting, True)
+    assert (waiting.interrupt["text"], again.stop_reason, again.interrupt["text"]) == (
+        "b",
+        "interrupted",
+        "a",
+    )
+
+
+@pytest.mark.parametrize("where", ["claim", "find_run", "put_call"])
+async def test_a_resume_that_is_cancelled_leaves_the_run_waiting(load, monkeypatch, where):
+    def cancelling(*given):
+        here.call_soon_threadsafe(resuming.cancel)
+        time.sleep(0.05)
+        return real(*given)
+
+    pipeline, real, here = load(), getattr(Store, where), asyncio.get_running_loop()
+    waiting = await pipeline.ainvoke("Q?")
+    with monkeypatch.context() as patch:
+        patch.setattr(Store, where, cancelling)
+        resuming = asyncio.create_task(pipeline.aresume(waiting, {"edit": "Answer: 5"}))
+        await asyncio.wait([resuming])
+    assert (resuming.cancelled(), (await pipeline.aresume(waiting, {"edit": "Answer: 6"})).answer) == (
+        True,
+        "6",
+    )
+
+
+def test_it_still_waits_after_a_stream_is_left_at_the_interrupt_and_after_a_bad_reply(load, cli):
+    graph = load().graph
+    for update in graph.stream({"task": "Q?"}, THREAD):
+        if "__interrupt__" in update:
+            break
+    assert cli("list", "runs", "--json").json["runs"][0]["status"] == "waiting"
+    with pytest.raises(moot.InputError, match="Reply with"):
+        graph.invoke(Command(resume="hm"), THREAD)
+    assert load().resume(graph.get_state(THREAD).values["run_id"], True).answer == "1"

@@ -34,3 +34,10 @@ def test_graphs_in_memory_are_run_then_scored_then_judged(server, workspace):
     ]
     assert (sent, len(server.seen), judge(scores)) == (6, 6, summary)
     assert [path.name for path in workspace.iterdir()] == [".moot"]
+
+
+def test_a_graph_that_is_run_on_another_kind_than_its_own_is_named(cli, server, write):
+    write("graphs/g.yaml", "{kind: math, nodes: {a: {kind: generate}}}")
+    write("q.csv", "question,answer\nQ?,Paris\n")
+    (warning,) = cli("run", "--data", "q.csv", "-g", "g", "--base-url", server.url, "--json").json["warnings"]
+    assert "--kind math" in warning

@@ -112,3 +112,10 @@ def test_parliament_limits_speech_and_keeps_the_dissent(ask, server):
 def test_a_tie_is_no_majority(ask, server, graph):
     server.script = lambda seen: answering(seen.index)(seen)
     assert ask(f"{graph}agents=3,rounds=1").calls == 6
+
+
+def test_a_gold_answer_of_another_kind_is_refused_before_any_call(cli, server):
+    ran = cli(
+        "ask", "Q?", "-g", "debate-oracle", "--kind", "number", "--gold", "banana", "--base-url", server.url
+    )
+    assert (ran.status, "not of the kind number" in ran.err, server.seen) == (2, True, [])

@@ -184,3 +184,15 @@ def test_another_providers_model_gets_the_schema_in_its_own_way():
     for model in (ByTool(), FakeListChatModel(responses=['{"city": "city"}'])):
         reply = moot.ChatMoot("single", model=model).invoke("Q?", **asking_for(CITY))
         assert (reply.text, reply.tool_calls) == ('{"city": "city"}', [])
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        'It is [1, {"city": "A"}]',
+        'Such as {"city": "A"}. Mine: {"city": "B",}',
+        '{"city": "A"} or {"city": "B',
+    ],
+)
+def test_no_inner_or_earlier_object_stands_in_for_the_last_value(reply):
+    assert Json(CITY).read(reply) is None

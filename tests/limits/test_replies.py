@@ -95,3 +95,10 @@ def test_rouge_is_the_librarys(gold, answer):
 
 def test_rouge_on_a_word_that_overflows_the_stemmer():
     assert rouge("rouge-l", "cats", "cat " + "y" * 5000 + "ing") == pytest.approx(2 / 3)
+
+
+@pytest.mark.parametrize("kind", answer_kinds())
+@pytest.mark.parametrize("value", ["9" * 400, "9" * 5000, "1e999", "1/0", "-" * 400])
+def test_no_answer_type_raises_on_a_huge_value(kind, value):
+    for reply in (f"Answer: {value}", f"Answer: {value} hours"):
+        assert isinstance(extract(reply, kind), str | None)

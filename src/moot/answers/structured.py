@@ -18,6 +18,7 @@ from moot.core.turns import Turn
 from moot.voting import Ballot, Similarity, Tally, centrality, overlap, plurality
 
 _MOST_VALUES = 20
+_MEANT_AS_JSON = re.compile(r"""[\[\s]*(?:\{\s*)?["']""")
 _FENCE = re.compile(r"\A```\w*\n|\n?```\Z")
 
 
@@ -48,10 +49,12 @@ class Json(AnswerType):
 
     def parse(self, text: str, *, truncated: bool) -> str | None:
         whole = [] if truncated else [_FENCE.sub("", text.strip())]  # a bare number or string has no span
-        for span in [*whole, *json_spans(text, arrays=True)[: -_MOST_VALUES - 1 : -1]]:
+        for number, span in enumerate([*whole, *json_spans(text, arrays=True)[: -_MOST_VALUES - 1 : -1]]):
             with suppress(ValueError, RecursionError):
                 found = json.loads(span, parse_float=_finite, parse_constant=_finite)
                 return canonical(found) if is_shallow(found) and fits(found, self._schema) else None
+            if number >= len(whole) and _MEANT_AS_JSON.match(span):
+                return None  # an earlier value, such as an example, is not the answer
         return None
 
     def combine(self, ballots: Sequence[Ballot], seed: str, similarity: Similarity = overlap) -> Tally:

@@ -12,7 +12,7 @@ Severity = Literal["minor", "major"]
 
 MAX_NESTING = 50
 _MOST_OBJECTS = 20
-_ARRAY = re.compile(r'\[\s{0,99}[{\["]')
+_ARRAY = re.compile(r'\[(?:\s{0,99}(?:-?[\d.]{1,30}|true|false|null),){0,50}\s{0,99}[{\["]')
 _MOST_REPAIR = 1_000_000  # for all the objects of one reply
 
 # The look-ahead rejects an echo of the instruction, "Severity: minor or major".

@@ -60,8 +60,10 @@ class Suspension(TypedDict):
 
     state: State  # without its turns, which are in the result
     gold: str | None
-    model: str | None
+    model: str | None  # these three are options that the record's own leave out
     base_url: str | None
+    embeddings: str | None
+    run_model: str | None  # these two were given for this question alone
     reply_tokens: int | None
     objects: list[str]  # the options that were Python objects, and so could not be stored
     thread_id: str | None  # on a checkpointer

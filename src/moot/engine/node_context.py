@@ -205,9 +205,11 @@ class NodeContext(Tallying):
         key = digest("person", self.seed, self.task, request, self.name, self.visits)
         asked = cast(Interrupt, {"node": self.name, "question": self.task["question"], **request})
         # A reply that was given to this very run comes before one that another run of the same seed stored.
-        if asked != run.interrupt and (stored := self._services.store.peek(key)) is not None:
+        awaited = digest(asked) == digest(run.awaited)
+        if not awaited and (stored := self._services.store.peek(key)) is not None:
             return cast(Read, stored)
-        given, run.reply, run.interrupt = run.reply, None, asked
+        # If the draft is no longer the one that the person saw, their reply does not hold, and they are asked again.
+        given, run.reply, run.interrupt = run.reply if awaited else None, None, asked
         self._replies[key] = reply = read(interrupt(asked) if given is None else given)
         run.interrupt = None
         return reply

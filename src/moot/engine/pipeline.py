@@ -21,7 +21,7 @@ from moot.engine.gold import Gold
 from moot.engine.inputs import task_fields
 from moot.engine.recorded_graph import RecordedGraph
 from moot.engine.results import finished
-from moot.engine.resuming import claimed, waiting_run
+from moot.engine.resuming import claimed, options_of, waiting_run
 from moot.engine.services import Services
 from moot.errors import InputError
 from moot.nodes.kinds.human import read_reply
@@ -108,7 +108,9 @@ class Pipeline(Runnable[Question, Result]):
             async for so_far in results:
                 yield so_far
 
-    async def _take_up(self, paused: Result | str, reply: bool | JsonObject) -> Execution:
+    async def _take_up(
+        self, paused: Result | str, reply: bool | JsonObject, config: RunnableConfig | None
+    ) -> Execution:
         checked = read_reply(reply)
         stored = await waiting_run(self._services.store, paused if isinstance(paused, str) else paused.run_id)
         name = stored.question["graph"]["name"]
@@ -116,23 +118,36 @@ class Pipeline(Runnable[Question, Result]):
             raise InputError(
                 f"The run {stored.id} is of the graph '{name}', not '{self.name}'. Load that one."
             )
+        services, options = self._services, options_of(stored, given=self._services.options)
+        if options != services.options:
+            services = await loop.detached(lambda: Services(self._services.workspace, options))
         return await claimed(
-            stored, checked, self._services, track=self._track, checkpointer=self._graph.checkpointer
+            stored, checked, services, track=self._track, checkpointer=self._graph.checkpointer, config=config
         )
 
     def resume(
-        self, paused: Result | str, reply: bool | JsonObject, *, on_event: OnEvent | None = None
+        self,
+        paused: Result | str,
+        reply: bool | JsonObject,
+        config: RunnableConfig | None = None,
+        *,
+        on_event: OnEvent | None = None,
     ) -> Result:
         """Go on from a `human` node, given the result or its `run_id`, which another process may have made.
 
         True approves, `{"comment": ...}` rejects and `{"edit": ...}` replaces.
         """
-        return loop.wait(self._take_up(paused, reply)).invoke(on_event)
+        return loop.wait(self._take_up(paused, reply, config)).invoke(on_event)
 
     async def aresume(
-        self, paused: Result | str, reply: bool | JsonObject, *, on_event: OnEvent | None = None
+        self,
+        paused: Result | str,
+        reply: bool | JsonObject,
+        config: RunnableConfig | None = None,
+        *,
+        on_event: OnEvent | None = None,
     ) -> Result:
-        return await (await self._take_up(paused, reply)).ainvoke(on_event)
+        return await (await self._take_up(paused, reply, config)).ainvoke(on_event)
 
     def as_tool(
         self, args_schema: Any = None, *, name: str | None = None, description: str | None = None, **_: Any

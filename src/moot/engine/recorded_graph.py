@@ -3,16 +3,17 @@
 import secrets
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from contextlib import aclosing, closing
-from typing import Any, NotRequired
+from typing import Any, NotRequired, cast
 
 from langchain_core.runnables import RunnableConfig
-from langchain_core.runnables.config import ensure_config, patch_config
+from langchain_core.runnables.config import ensure_config, get_callback_manager_for_config, patch_config
+from langgraph.callbacks import GraphCallbackHandler
 from langgraph.graph.state import CompiledStateGraph
 from pydantic import TypeAdapter
 from typing_extensions import TypedDict
 
 from moot.core import loop
-from moot.core.state import State
+from moot.core.state import State, updated
 from moot.engine.compiler import Graph
 from moot.engine.recorder import RecordedRun
 from moot.engine.run_context import RunContext, new_seed, own_budget
@@ -32,6 +33,22 @@ class TaskInput(TypedDict):
 class GraphInput(TypedDict):
     task: TaskInput | str
     seed: NotRequired[int]
+
+
+class _Watcher(GraphCallbackHandler):
+    """How the graph as a whole ends, which no node of Moot's can see if one of the user's comes after it."""
+
+    run_inline = True
+
+    def __init__(self, run: RecordedRun) -> None:
+        self._run = run
+
+    def on_interrupt(self, event: object) -> None:
+        self._run.paused = True
+
+    def on_chain_end(self, outputs: Any, **_: Any) -> None:
+        if isinstance(outputs, dict) and outputs.get("step"):
+            self._run.state = updated(self._run.state, cast(State, outputs))
 
 
 class RecordedGraph(CompiledStateGraph[State, Any, State, State]):
@@ -78,14 +95,21 @@ class RecordedGraph(CompiledStateGraph[State, Any, State, State]):
             # A new question clears what its thread holds, and parallel first nodes must share one seed.
             seed = new_seed(given.get("seed"), run.services.options.seed)
             given = {"turns": None, "counters": None, **given, "step": 0, "seed": seed, "run_id": run.id}
-        return run, given, config
+        callbacks = get_callback_manager_for_config(config)
+        callbacks.add_handler(_Watcher(run), inherit=False)
+        return run, given, {**config, "callbacks": callbacks}
 
     def stream(self, input: Any, config: RunnableConfig | None = None, **options: Any) -> Iterator[Any]:
         run, given, config = self._begin(input, config, options)
         chunks: Any = super().stream(given, config, **options)
         try:
             with closing(chunks):
-                yield from chunks
+                for chunk in chunks:
+                    try:
+                        yield chunk
+                    except GeneratorExit:
+                        loop.wait(run.cancel_nodes())  # or LangGraph would wait for their calls
+                        raise
         except BaseException as error:
             loop.wait(run.close(error))
             raise

@@ -23,6 +23,8 @@ class RecordedRun(RunContext):
     tracker: Tracker
     thread_id: str | None = None
     nested: bool = False  # it is a step of the caller's own LangGraph
+    claimed: StoredRun | None = None  # as it waited, if this process has taken it up
+    paused: bool = False  # LangGraph has reported an interrupt or a breakpoint
     at_start: Result | None = None
     result: Result | None = None  # as it was last stored
     _first_write: asyncio.Task[None] | None = None
@@ -41,7 +43,7 @@ class RecordedRun(RunContext):
         self.charge_so_far(state)
         if earlier := await store.do(store.find_run, self.id):
             record = earlier.question
-            self.started, self.interrupt = earlier.started, record["result"]["interrupt"]
+            self.started, self.awaited = earlier.started, record["result"]["interrupt"]
             self.node_spans, self.call_spans = record["node_spans"], record["call_spans"]
             if "suspension" in record and self.gold is None and (gold := record["suspension"]["gold"]):
                 self.gold = Gold(gold)
@@ -56,7 +58,9 @@ class RecordedRun(RunContext):
         return {
             "state": {**self.state, "turns": {}},
             "gold": self.gold.answer if self.gold else None,
-            "model": self.model or named,
+            "model": named,
+            "embeddings": options.embeddings if isinstance(options.embeddings, str) else None,
+            "run_model": self.model,
             "base_url": options.base_url or environ.get("OPENAI_BASE_URL"),
             "reply_tokens": self.reply_tokens,
             "objects": options.objects(),
@@ -88,18 +92,32 @@ class RecordedRun(RunContext):
         if isinstance(error, Halted):
             answered = error.reason == "budget" and Transcript(self.state["turns"].values()).positions()
             return "done" if answered else "failed"
-        if error is None or isinstance(error, GraphBubbleUp):
-            unfinished = self.next_node in self.spec.layout
-            return "waiting" if self.interrupt else "paused" if error or unfinished else "done"
+        if self.interrupt or self.awaited:
+            return "waiting"  # whatever else went wrong, no reply has been acted on
+        if self.paused or isinstance(error, GraphBubbleUp):
+            return "paused"
         if isinstance(error, Exception):
             return "failed"
         # A caller may stop reading a stream after its last piece.
-        return "done" if self.state["step"] and self.next_node is None else "cancelled"
+        return "done" if error is None or self.ended else "cancelled"
+
+    async def cancel_nodes(self) -> None:
+        for task in list(self.tasks):
+            task.cancel()
+
+    async def release(self) -> None:
+        """Leave a run that was claimed, and has not gone on, waiting as it was."""
+        if self.claimed:
+            await self.services.store.do(self.services.store.put_run, self.claimed)
 
     async def close(self, error: BaseException | None) -> None:
         """The graph has returned, or raised this."""
-        if self._first_write is None:
-            return  # it was refused before any node ran
+        if self._first_write is None:  # none of Moot's nodes ran
+            await self.release()
+            if not self.state.get("step"):
+                return
+            await self._start(self.state)  # a checkpointer had all of Moot's steps already
+            assert self._first_write
         await self._first_write
         status = self._status(error)
         if status == "done" and self.state["result"] is None:  # a node of the user's own came last
@@ -110,7 +128,7 @@ class RecordedRun(RunContext):
             self.state["stop_reason"] = status
         result = await self.summary()
         if status in ("waiting", "paused"):
-            result = replace(result, stop_reason="interrupted", interrupt=self.interrupt)
+            result = replace(result, stop_reason="interrupted", interrupt=self.interrupt or self.awaited)
         elif isinstance(error, Exception) and not any(str(error) in warning for warning in result.warnings):
             result.warnings.append(str(error))
         await self._store(status, result)

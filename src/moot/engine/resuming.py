@@ -1,5 +1,9 @@
 """Taking up a run that waits for a person. All that it needs is in the store, so any process can."""
 
+import asyncio
+
+from langchain_core.runnables import RunnableConfig
+from langchain_core.runnables.config import ensure_config, patch_config
 from langgraph.types import Checkpointer
 
 from moot.core import loop
@@ -9,6 +13,7 @@ from moot.engine.compiler import compile_graph
 from moot.engine.execution import Execution
 from moot.engine.gold import Gold
 from moot.engine.recorded_graph import RecordedGraph
+from moot.engine.recorder import RecordedRun
 from moot.engine.services import Services, as_tools
 from moot.errors import InputError
 from moot.models.options import Options
@@ -38,13 +43,18 @@ async def waiting_run(store: Store, run_id: str) -> StoredRun:
 
 
 def _set_in(options: Options) -> dict[str, object]:
-    return {name: getattr(options, name) for name in options.model_dump(exclude_defaults=True)}
+    return {
+        name: value for name, value in options if value is not None and value is not False and value != {}
+    }
 
 
 def options_of(run: StoredRun, *, given: Options | None = None, defaults: Options | None = None) -> Options:
     """Those that the run began with, under any that are `given` and over any `defaults`."""
     suspension = run.question["suspension"]
-    began = {**run.question["options"], "model": suspension["model"], "base_url": suspension["base_url"]}
+    began = {
+        **run.question["options"],
+        **{name: suspension.get(name) for name in ("model", "base_url", "embeddings")},
+    }
     kept = {name: value for name, value in began.items() if value is not None and name not in _NOT_INHERITED}
     return Options.of(**{**_set_in(defaults or Options.of()), **kept, **_set_in(given or Options.of())})
 
@@ -60,14 +70,29 @@ def _may_call(spec: GraphSpec, node: str, reply: PersonReply) -> bool:
     return any(isinstance(spec.layout[name].node, Speaking | UseTool) for name in seen if name)
 
 
-def _check_objects(run: StoredRun, options: Options) -> None:
+def _check_objects(run: StoredRun, options: Options, *, may_call: bool) -> None:
     """Without this, the default model would take over in silence from a chat model that was passed in Python."""
     for name in run.question["suspension"]["objects"]:
-        if not getattr(options, name):
+        if (may_call or name == "embeddings") and not getattr(options, name):
             raise InputError(
                 f"The run {run.id} was given `{name}` as a Python object, which it may need again. "
                 f"Resume it from Python, with `moot.load(..., {name}=...).resume`."
             )
+
+
+async def _claim(run: RecordedRun, stored: StoredRun) -> None:
+    store = run.services.store
+    claim = asyncio.ensure_future(store.do(store.claim, stored.id))
+    try:
+        if not await asyncio.shield(claim):
+            raise InputError(
+                f"The run {stored.id} is not waiting for a person: someone else has just replied."
+            )
+        run.claimed = stored
+    except asyncio.CancelledError:
+        run.claimed = stored if await claim else None
+        await run.release()
+        raise
 
 
 async def claimed(
@@ -77,6 +102,7 @@ async def claimed(
     *,
     track: bool = True,
     checkpointer: Checkpointer = None,
+    config: RunnableConfig | None = None,
 ) -> Execution:
     """The rest of the run, on its graph and prompts as they were when it began. A refusal leaves it waiting."""
     record, suspension, options = stored.question, stored.question["suspension"], services.options
@@ -85,8 +111,9 @@ async def claimed(
     spec = await loop.detached(
         lambda: recorded_spec(record["graph"], services.workspace, as_tools(options.tools))
     )
-    if _may_call(spec, asked["node"], reply):
-        _check_objects(stored, options)
+    may_call = _may_call(spec, asked["node"], reply)
+    _check_objects(stored, options, may_call=may_call)
+    if may_call:
         services.admit(spec)
     graph = RecordedGraph.of(
         compile_graph(spec, services, checkpointer=checkpointer, start=asked["node"]),
@@ -94,12 +121,11 @@ async def claimed(
         services,
         track=track,
     )
-    if not await services.store.do(services.store.claim, stored.id):
-        raise InputError(f"The run {stored.id} is not waiting for a person: someone else has just replied.")
     run = graph.new_run()
     run.id, run.reply, run.reply_tokens = stored.id, reply, suspension["reply_tokens"]
-    run.model = None if options.model else suspension["model"]
+    run.model = suspension["run_model"]
     run.gold = Gold(suspension["gold"]) if suspension["gold"] else None
     state: State = {**suspension["state"], "turns": {turn["id"]: turn for turn in record["result"]["turns"]}}
     thread = {"thread_id": suspension["thread_id"]} if checkpointer and suspension["thread_id"] else {}
-    return Execution(graph, run, state, {"configurable": thread})
+    await _claim(run, stored)
+    return Execution(graph, run, state, patch_config(ensure_config(config), configurable=thread))

@@ -1,9 +1,12 @@
 """LangGraph's runtime context: what one run of one question carries beside its state."""
 
+import asyncio
 import secrets
 import time
 from dataclasses import dataclass, field
 from itertools import count
+from typing import Any
+from weakref import WeakSet
 
 from moot.core.records import CallSpan, NodeSpan
 from moot.core.result import Interrupt, PersonReply, Result
@@ -84,9 +87,11 @@ class RunContext:
 
     # The rest is filled in as it goes.
     state: State = field(default_factory=lambda: State(turns={}, counters={}))
-    next_node: str | None = None
-    interrupt: Interrupt | None = None  # what a person is being asked
-    reply: PersonReply | None = None  # their reply to it, on its way to the node
+    ended: bool = False  # a node has taken an exit that ends the graph
+    awaited: Interrupt | None = None  # what a person was asked before this pass, until a node gets past it
+    reply: PersonReply | None = None  # their reply to that, on its way to the node
+    interrupt: Interrupt | None = None  # what a person has been asked in this pass
+    tasks: "WeakSet[asyncio.Task[Any]]" = field(default_factory=WeakSet)  # its nodes, on Moot's loop
     turns: dict[str, Turn] = field(default_factory=dict)  # as they end, within a node too
     # Clock times and store hits differ between runs of one seed, so they stay out of the state.
     started: float = field(default_factory=time.time)
@@ -102,10 +107,11 @@ class RunContext:
     async def enter(self, state: State) -> None:
         """A node is about to run."""
         self.state = updated(self.state, state)
+        self.tasks.update(filter(None, [asyncio.current_task()]))
 
     def advance(self, update: State, next_node: str | None) -> None:
         _check_seats(self.state["turns"], update["turns"])
-        self.state, self.next_node = updated(self.state, update), next_node
+        self.state, self.ended, self.awaited = updated(self.state, update), next_node is None, None
 
     def tallying(self) -> Tallying:
         return Tallying(self.services, self.state["task"], self.state["kind"], self.state["seed"] or 0)

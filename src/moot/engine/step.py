@@ -6,6 +6,7 @@ from typing import Any
 from langchain_core.runnables import Runnable, RunnableConfig
 from langgraph.runtime import get_runtime
 
+from moot.answers import answer_type
 from moot.core import loop
 from moot.core.records import NodeSpan
 from moot.core.state import State
@@ -58,6 +59,12 @@ class Step(Runnable[State, State]):
         """Refuse, before any call, a question that the graph cannot take."""
         if self._spec.needs_gold and run.gold is None:
             raise InputError(NO_GOLD)
+        if self._spec.needs_gold and run.gold and not run.gold.check:
+            answers = answer_type(state["kind"], state["task"]["choices"])
+            if not answers.long and answers.gold(run.gold.answer) is None:
+                raise InputError(
+                    f"The gold answer '{run.gold.answer:.60}' is not of the kind {state['kind']}. Correct it."
+                )
         if state["task"]["tests"]:
             check_tests(state["task"]["tests"])
             self._services.ready(TESTS_TOOL)

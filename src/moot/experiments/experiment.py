@@ -123,6 +123,12 @@ class Experiment:
             f"A call failed in {count:,} attempt(s): {error}"
             for error, count in runner.troubles.most_common(3)
         ]
+        warnings += dict.fromkeys(
+            f"{arm.name} is written for answers of the kind {arm.spec.kind}, and ran on {data.name} as {data.kind}. "
+            f"If that is wrong, pass --kind {arm.spec.kind}."
+            for arm in self._plan.arms
+            if arm.spec.kind not in ("auto", (data := self._plan.datasets[arm.data]).kind)
+        )
         if runner.identical >= _AGAIN_AND_AGAIN:
             warnings.append(f"{runner.identical:,} times: {IDENTICAL}")
         if runner.stopped:

@@ -114,7 +114,7 @@ def reply(studio: InStudio, run_id: str, given: dict[str, Any]) -> dict[str, Any
         task=record["task"],
         graph=record["graph"],
         seed=record["result"]["seed"],
-        model=suspension["model"],
+        model=suspension["run_model"] or suspension["model"],
         gold=suspension["gold"],
     )
     studio.start(AskJob(run_id, rest.ainvoke, about, record))
