@@ -15,6 +15,8 @@ from moot.models.backends import retries
 
 # The quick tier does not even import these, as they bring in torch, Ray, Playwright or MLflow.
 SLOW = ("cluster", "faults", "embedded", "studio", "test_embeddings.py", "test_tracking.py", "test_serve.py")
+# Nor these, which check Moot against earlier releases, LangChain's own suite and whole servers.
+THOROUGH = ("formats", "released", "test_standard.py", "test_doctor.py")
 
 # The libraries make a million objects that stay, which the collector would look over again and again.
 gc.set_threshold(50_000, 10, 10)
@@ -25,7 +27,7 @@ def pytest_addoption(parser):
 
 
 def pytest_ignore_collect(collection_path, config):
-    return (config.getoption("quick") and collection_path.name in SLOW) or None
+    return (config.getoption("quick") and collection_path.name in SLOW + THOROUGH) or None
 
 
 def is_slow(item):

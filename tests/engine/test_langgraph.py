@@ -9,7 +9,9 @@ from typing import TypedDict, get_args
 import pytest
 from jsonschema import validate
 from langchain_core.messages import AIMessage
+from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.config import get_stream_writer
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Command, StreamMode, interrupt
 from scripted import Fail, Say, answers
@@ -291,3 +293,16 @@ def test_leaving_a_stream_cancels_its_calls_on_a_checkpointer_too(debate, server
         ["cancelled"],
         [None],
     )
+
+
+def test_what_a_tool_writes_to_the_stream_is_not_taken_for_an_event(write):
+    @tool
+    def look(query: str) -> str:
+        """Looks."""
+        get_stream_writer()("looking")
+        return "found"
+
+    write("graphs/g.yaml", "nodes: {a: {kind: generate, next: b}, b: {kind: tool, tool: look}}")
+    pipeline = moot.load("g", tools={"look": look})
+    assert "looking" in list(pipeline.graph.stream(ASKED, stream_mode="custom"))
+    assert [len(part.turns) for part in pipeline.stream("Q?")] == [1, 2, 2]

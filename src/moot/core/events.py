@@ -1,6 +1,6 @@
 """What a run reports as it goes, through LangGraph's stream writer: `stream_mode="custom"`."""
 
-from typing import Literal, TypedDict
+from typing import Literal, TypedDict, TypeGuard
 
 from moot.core.records import CallSpan
 from moot.core.turns import Turn
@@ -31,3 +31,9 @@ class TurnEnded(TypedDict):
 
 
 Event = NodeStarted | TurnStarted | TurnText | TurnEnded
+
+
+def is_event(written: object) -> TypeGuard[Event]:
+    """A tool or a plug-in may write things of its own to the same stream."""
+    names = ("node_started", "turn_started", "turn_text", "turn_ended")
+    return isinstance(written, dict) and written.get("event") in names

@@ -25,7 +25,7 @@ _starting = threading.Lock()
 def _new_loop() -> asyncio.AbstractEventLoop:
     if sys.platform == "win32":
         return asyncio.new_event_loop()
-    import uvloop  # it saves a tenth of a run's CPU
+    import uvloop  # it takes less CPU for each call than asyncio's own loop
 
     return uvloop.new_event_loop()
 

@@ -1,7 +1,7 @@
 """One pass of a recorded graph: from a question or a person's reply, to the end or the next wait."""
 
 from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import aclosing, contextmanager
+from contextlib import aclosing, closing, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +9,7 @@ from langchain_core.runnables import RunnableConfig
 from langchain_core.runnables.config import ensure_config, patch_config
 
 from moot.core import loop
-from moot.core.events import Event
+from moot.core.events import Event, is_event
 from moot.core.result import Result
 from moot.core.transcript import Transcript
 from moot.engine.compiler import RECURSION_LIMIT
@@ -54,17 +54,19 @@ class Execution:
         events: Any = self.graph.astream(self.given, self.config, **self._options(listening))
         with self._halting():
             async with aclosing(events):
-                async for event in events:
-                    yield event
+                async for written in events:
+                    if is_event(written):
+                        yield written
 
     def _events(self, listening: bool) -> Iterator[Event]:
         if not self._blocking:
-            yield from loop.iterate(
-                self._aevents(listening)
-            )  # on Moot's loop, Ctrl-C cancels the calls at once
+            # On Moot's loop, Ctrl-C cancels the calls at once.
+            yield from loop.iterate(self._aevents(listening))
             return
         with self._halting():
-            yield from self.graph.stream(self.given, self.config, **self._options(listening))
+            events: Any = self.graph.stream(self.given, self.config, **self._options(listening))
+            with closing(events):
+                yield from filter(is_event, events)
 
     def _result(self) -> Result:
         assert self.run.result

@@ -17,7 +17,7 @@ from moot.engine.recorder import RecordedRun
 from moot.engine.services import Services, as_tools
 from moot.errors import InputError
 from moot.models.options import Options
-from moot.nodes import Speaking
+from moot.nodes import Node, Speaking
 from moot.nodes.kinds.human import Human, exit_for
 from moot.nodes.kinds.tool import UseTool
 from moot.spec import GraphSpec
@@ -59,6 +59,11 @@ def options_of(run: StoredRun, *, given: Options | None = None, defaults: Option
     return Options.of(**{**_set_in(defaults or Options.of()), **kept, **_set_in(given or Options.of())})
 
 
+def _calls(node: Node) -> bool:
+    """A plug-in can do anything that its context offers."""
+    return isinstance(node, Speaking | UseTool) or not type(node).__module__.startswith("moot.")
+
+
 def _may_call(spec: GraphSpec, node: str, reply: PersonReply) -> bool:
     """Whether a model or a tool can still be needed after this reply."""
     placed = spec.layout[node]
@@ -67,7 +72,7 @@ def _may_call(spec: GraphSpec, node: str, reply: PersonReply) -> bool:
     while ahead := ahead - seen:
         seen |= ahead
         ahead = {target for name in ahead if name for target in spec.layout[name].next.values()}
-    return any(isinstance(spec.layout[name].node, Speaking | UseTool) for name in seen if name)
+    return any(_calls(spec.layout[name].node) for name in seen if name)
 
 
 def _check_objects(run: StoredRun, options: Options, *, may_call: bool) -> None:

@@ -4,13 +4,14 @@ import asyncio
 import hashlib
 import json
 import logging
+import os
 import socket
 import weakref
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import fields
-from functools import partial
+from functools import cache, partial
 from importlib import import_module
 from itertools import islice
 from pathlib import Path
@@ -21,7 +22,6 @@ from sqlalchemy import Select, select
 from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_delay, wait_exponential
 
 from moot.core.json import JsonObject
-from moot.core.loop import detached
 from moot.errors import InputError
 from moot.store.connection import CONNECTIONS, LOCK_SECONDS, Database, StoreAway, StoreLocked
 from moot.store.migrations import prepare
@@ -35,6 +35,12 @@ T = TypeVar("T")
 
 _RUNS = select(*(runs.c[field.name] for field in fields(StoredRun)))
 _PAGE = 50
+
+
+@cache
+def _sqlite_thread(process: int) -> ThreadPoolExecutor:
+    """One thread keeps calls in the order in which they were made. A forked process needs its own."""
+    return ThreadPoolExecutor(1, "moot-sqlite")
 
 
 def _values(run_id: str, part: str) -> Select[int, Any]:
@@ -75,7 +81,9 @@ class Store:
         async def attempt() -> T:
             if self._inline:
                 return self._database.without_waiting(work, keep_connection=True)
-            return await detached(lambda: self._database.without_waiting(work))
+            return await asyncio.wrap_future(
+                _sqlite_thread(os.getpid()).submit(self._database.without_waiting, work)
+            )
 
         with suppress(StoreLocked):
             return await attempt()

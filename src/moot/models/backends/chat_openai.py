@@ -15,10 +15,7 @@ from langchain_core.language_models import LanguageModelInput
 from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.messages.ai import UsageMetadata
 from langchain_core.outputs import ChatResult
-from langchain_core.runnables.config import (
-    RunnableConfig,
-    ensure_config,
-)
+from langchain_core.runnables.config import RunnableConfig, ensure_config
 from langchain_openai import ChatOpenAI
 from langchain_openai.chat_models.base import BaseChatOpenAI
 from pydantic import TypeAdapter
@@ -72,8 +69,8 @@ def _http_client(process: int, network_settings: str) -> httpx2.AsyncClient:
 class ChatEndpoint(ChatOpenAI):
     """It keeps reasoning and the provider's own fields, which ChatOpenAI drops, and never retries.
 
-    The payload and the reply stay plain JSON. The openai package's typed models and its request builder
-    would take as much CPU as all the rest of a call.
+    The payload and the reply stay plain JSON, sent on the openai package's connection pool. Its typed
+    models and its request builder are where ChatOpenAI spends most of its CPU.
     """
 
     @classmethod
