@@ -65,6 +65,11 @@ def must_call(chat: Chat) -> bool:
     return chat["tool_choice"] not in (None, "auto", "none")
 
 
+def is_structured(chat: Chat | None) -> bool:
+    """Whether the answer must be JSON or a tool call, and so cannot be prose."""
+    return chat is not None and (chat["schema"] is not None or must_call(chat))
+
+
 class ToolCalls(AnswerType):
     """Calls to the tools on offer, or else an answer in words. Text that looks like a call is only text."""
 

@@ -10,7 +10,7 @@ from typing import Any, TypeVar, cast
 from langgraph.types import interrupt
 
 from moot.answers import answer_type_for, infer_kind
-from moot.answers.structured import must_call
+from moot.answers.structured import is_structured
 from moot.core.events import Event
 from moot.core.json import JsonObject, digest
 from moot.core.messages import total_usage
@@ -169,8 +169,7 @@ class NodeContext(Tallying):
         taken = [turn for turn in self._turns if turn["type"] == "position" and turn["error"] is None]
         if not taken:
             return
-        chat = self.task["chat"]
-        structured = chat and (chat["schema"] is not None or must_call(chat))
+        structured = is_structured(self.task["chat"])
         prose = [turn["text"] for turn in taken if not (structured or "tool_calls" in turn)]
         self.kind = infer_kind(self.task["question"], prose) if prose else "text"
         self.answer_type = answer_type_for(self.task, self.kind)

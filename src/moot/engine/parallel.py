@@ -8,6 +8,7 @@ from langgraph.graph import END
 from moot.engine.compiler import Builder
 from moot.nodes import Node
 from moot.nodes.base import MAX_AGENTS
+from moot.spec.flow import walk
 
 
 def _branches(builder: Builder) -> Iterator[list[set[str]]]:
@@ -25,11 +26,7 @@ def _branches(builder: Builder) -> Iterator[list[set[str]]]:
         )
 
     def reach(start: str, fork: str) -> set[str]:
-        seen, ahead = {fork, END}, {start}
-        while ahead := ahead - seen:
-            seen |= ahead
-            ahead = {target for name in ahead for target in after[name]}
-        return seen - {fork, END}
+        return walk([start], lambda name: () if name == fork else after[name]) - {fork, END}
 
     order = list(builder.nodes)
     for fork, targets in plain.items():

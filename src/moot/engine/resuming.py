@@ -21,6 +21,7 @@ from moot.nodes import Node, Speaking
 from moot.nodes.kinds.human import Human, exit_for
 from moot.nodes.kinds.tool import UseTool
 from moot.spec import GraphSpec
+from moot.spec.flow import walk
 from moot.spec.recorded import recorded_spec
 from moot.store import Store, StoredRun
 
@@ -67,12 +68,9 @@ def _calls(node: Node) -> bool:
 def _may_call(spec: GraphSpec, node: str, reply: PersonReply) -> bool:
     """Whether a model or a tool can still be needed after this reply."""
     placed = spec.layout[node]
-    ahead = {placed.next[exit_for(reply)]} if isinstance(placed.node, Human) else {node}
-    seen: set[str | None] = {None}
-    while ahead := ahead - seen:
-        seen |= ahead
-        ahead = {target for name in ahead if name for target in spec.layout[name].next.values()}
-    return any(_calls(spec.layout[name].node) for name in seen if name)
+    start = placed.next[exit_for(reply)] if isinstance(placed.node, Human) else node
+    ahead = walk([start], lambda name: spec.layout[name].next.values() if name else ())
+    return any(_calls(spec.layout[name].node) for name in ahead if name)
 
 
 def _check_objects(run: StoredRun, options: Options, *, may_call: bool) -> None:

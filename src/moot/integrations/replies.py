@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from langchain_core.messages import AIMessage
 from langchain_core.messages.ai import UsageMetadata
 
-from moot.answers.structured import must_call
+from moot.answers.structured import is_structured
 from moot.core.result import Result
 from moot.core.task import Chat
 from moot.core.turns import Flag
@@ -41,7 +41,7 @@ def _usage(result: Result) -> UsageMetadata | None:
 def as_message(result: Result, chat: Chat | None, stop: Sequence[str] = ()) -> AIMessage:
     """Its usage is that of every agent together."""
     finished(result)
-    structured = bool(chat and (chat["schema"] is not None or must_call(chat)))
+    structured = is_structured(chat)
     if structured and result.answer is None:
         raise RunError(
             "No agent gave the JSON or the tool call that was asked for, in a form that fits its schema. "

@@ -5,9 +5,10 @@ reach are finite. A cycle among them is a loop that nothing bounds; the cheapest
 through them are the least and most calls.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
+from typing import TypeVar
 
 from moot.errors import FileError, Problem
 from moot.nodes import Node, Shape, Site, Unfit
@@ -15,15 +16,22 @@ from moot.spec.graph import GraphSpec
 
 MAX_POINTS = 20_000
 
+T = TypeVar("T")
 
-def reachable(spec: GraphSpec, starts: Iterable[str | None]) -> set[str | None]:
-    """The nodes that these lead to, themselves included, and None if they can reach the end."""
+
+def walk(starts: Iterable[T], after: Callable[[T], Iterable[T]]) -> set[T]:
+    """All that these lead to, themselves included."""
     seen, waiting = set(), list(starts)
     while waiting:
         if (name := waiting.pop()) not in seen:
             seen.add(name)
-            waiting += spec.nodes[name].next.values() if name else ()
+            waiting += after(name)
     return seen
+
+
+def reachable(spec: GraphSpec, starts: Iterable[str | None]) -> set[str | None]:
+    """The nodes that these lead to, themselves included, and None if they can reach the end."""
+    return walk(starts, lambda name: spec.nodes[name].next.values() if name else ())
 
 
 def check_reach(spec: GraphSpec) -> list[Problem]:
